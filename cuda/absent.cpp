@@ -5,7 +5,7 @@
 
 namespace napgnn {
 
-std::shared_ptr<Backend> make_cuda_backend(int index) {
+std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> /*stream*/) {
   fail(concat("cuda:", index), "this build has no CUDA support");
 }
 

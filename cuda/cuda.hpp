@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "backend/backend.hpp"
 
@@ -8,6 +9,7 @@ namespace napgnn {
 
 /// A back end on GPU number `index`, with its own stream and memory pool. Throws an Error that says why if
 /// there is none to use: no CUDA in this build, no driver, no such GPU, too old a GPU, or no cuBLAS.
-std::shared_ptr<Backend> make_cuda_backend(int index = 0);
+/// Given a caller's cudaStream_t, which must outlive it, it queues its work there.
+std::shared_ptr<Backend> make_cuda_backend(int index = 0, std::optional<void*> stream = {});
 
 }  // namespace napgnn

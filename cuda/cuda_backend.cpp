@@ -6,8 +6,8 @@
 namespace napgnn {
 namespace gpu {
 
-CudaBackend::CudaBackend(int index)
-    : stream(index),
+CudaBackend::CudaBackend(int index, std::optional<cudaStream_t> callers)
+    : stream(index, callers),
       memory_({.allocate = [this](size_t bytes) { return stream.allocate(bytes); },
                .free = [this](void* data) { stream.free(data); },
                .name = "GPU memory",
@@ -35,8 +35,9 @@ void CudaBackend::matmul(const Product& product, View out) {
 
 }  // namespace gpu
 
-std::shared_ptr<Backend> make_cuda_backend(int index) {
-  const auto backend = std::make_shared<gpu::CudaBackend>(index);
+std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> stream) {
+  const auto backend = std::make_shared<gpu::CudaBackend>(
+      index, stream ? std::optional(static_cast<cudaStream_t>(*stream)) : std::nullopt);
   // Whether this build has code for the GPU shows only at a launch. Find out while the CPU is still an
   // option.
   const Buffer<float> probe(*backend, 1);

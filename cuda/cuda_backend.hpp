@@ -10,7 +10,7 @@ namespace napgnn::gpu {
 /// last kernel is queued: whatever takes the block next runs later.
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int index);
+  explicit CudaBackend(int index, std::optional<cudaStream_t> callers = {});
 
   std::string name() const override { return stream.name(); }
   std::string description() const override;
@@ -29,6 +29,7 @@ class CudaBackend final : public Backend {
   void add(ConstView a, ConstView b, View out) override;
   void column_sums(ConstView x, float* out) override;
   void matmul(const Product& product, View out) override;
+  void transpose_matrix(ConstView x, View out) override;
 
   void pool(Reducer reducer, const Adjacency& incoming, const Messages& messages, View out,
             View ties) override;

@@ -95,4 +95,10 @@ void CudaBackend::log_softmax_backward(const Adjacency& segments, const float* o
   });
 }
 
+void CudaBackend::transpose_matrix(ConstView x, View out) {
+  for_each_element(stream, "transpose_matrix", out, [=] __device__(int64_t row, int64_t column) {
+    out.row(row)[column] = x.row(column)[row];
+  });
+}
+
 }  // namespace napgnn::gpu

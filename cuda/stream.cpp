@@ -23,7 +23,8 @@ std::string why_no_devices(cudaError_t status) {
 
 }  // namespace
 
-DeviceStream::DeviceStream(int index) : index_(index), name_(concat("cuda:", index)) {
+DeviceStream::DeviceStream(int index, std::optional<cudaStream_t> callers)
+    : index_(index), name_(concat("cuda:", index)) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
     cudaGetLastError();
@@ -32,9 +33,12 @@ DeviceStream::DeviceStream(int index) : index_(index), name_(concat("cuda:", ind
   if (index < 0 || index >= count) fail(name_, "no such GPU; the driver finds ", count, ", numbered from 0");
   check(cudaGetDeviceProperties(&properties_, index), "cudaGetDeviceProperties");
   check(cudaSetDevice(index), "cudaSetDevice");
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  stream_.reset(stream);
+  if (callers) {
+    stream_ = *callers;
+  } else {
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    own_stream_.reset(stream_);
+  }
   // One is filled while the other is copied.
   stages_.push_back(make_stage());
   stages_.push_back(make_stage());
@@ -43,12 +47,12 @@ DeviceStream::DeviceStream(int index) : index_(index), name_(concat("cuda:", ind
 DeviceStream::~DeviceStream() { drain(); }  // Copies may still be reading the stages.
 
 bool DeviceStream::drain() const noexcept {
-  return cudaSetDevice(index_) == cudaSuccess && cudaStreamSynchronize(stream_.get()) == cudaSuccess;
+  return cudaSetDevice(index_) == cudaSuccess && cudaStreamSynchronize(stream_) == cudaSuccess;
 }
 
 cudaStream_t DeviceStream::get() const {
   check(cudaSetDevice(index_), "cudaSetDevice");
-  return stream_.get();
+  return stream_;
 }
 
 void DeviceStream::check(cudaError_t status, const char* call) const {

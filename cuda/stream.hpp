@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "cuda/platform.hpp"
@@ -21,8 +22,8 @@ struct Destroy {
 /// One GPU and the one stream that all its work goes through. Thread-safe.
 class DeviceStream {
  public:
-  /// Throws an Error that says why, if the GPU cannot be used.
-  explicit DeviceStream(int index);
+  /// Throws an Error that says why, if the GPU cannot be used. It makes a stream unless it is given one.
+  explicit DeviceStream(int index, std::optional<cudaStream_t> callers = {});
   ~DeviceStream();
 
   const std::string& name() const { return name_; }
@@ -64,7 +65,8 @@ class DeviceStream {
   int index_;
   std::string name_;
   cudaDeviceProp properties_{};
-  std::unique_ptr<CUstream_st, Destroy<cudaStreamDestroy>> stream_;
+  std::unique_ptr<CUstream_st, Destroy<cudaStreamDestroy>> own_stream_;
+  cudaStream_t stream_ = nullptr;
   std::mutex staging_;
   std::deque<Stage> stages_;  // The oldest first. The last is being filled.
 };

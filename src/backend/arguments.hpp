@@ -76,6 +76,8 @@ enum class Activation { kIdentity, kRelu, kGelu, kGeluTanh };
 struct Dropout {
   float rate = 0;
   uint64_t key = 0;
+  /// If present, the number that each row goes by, so that it drops the same in whatever batch it is.
+  const int32_t* row_names = nullptr;
 };
 
 /// out = residual + dropout(activation(layer_norm(x))), of which each step is optional.
@@ -94,6 +96,7 @@ struct Product {
   bool transpose_b = false;
   const float* bias = nullptr;  ///< [out.cols]. Not together with `accumulate` or `transpose_a`.
   bool accumulate = false;
+  bool bfloat16 = false;  ///< The factors may be rounded to bfloat16. Sums stay float32.
 };
 
 /// A NaN target is a missing one: it costs nothing and has no gradient.

@@ -8,6 +8,7 @@
 #include "backend/complete.hpp"
 #include "backend/edge_network.hpp"
 #include "backend/formulas.hpp"
+#include "backend/row_chain.hpp"
 #include "core/memory_pool.hpp"
 
 namespace napgnn {
@@ -53,9 +54,15 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// out[c] = the sum of column c.
   virtual void column_sums(ConstView x, float* out) = 0;
   virtual void matmul(const Product& product, View out) = 0;
+  /// Whether Product::bfloat16 has any effect.
+  virtual bool has_bfloat16() const { return false; }
+  /// `out` is contiguous.
+  virtual void transpose_matrix(ConstView x, View out) = 0;
+  /// Null if the back end takes such steps one at a time.
+  virtual RowChains* row_chains() { return nullptr; }
 
-  /// Reduces each row's messages; a row with none gets 0. For max and min, `ties` (if present) gets the
-  /// number of messages that equal the result.
+  /// Reduces each row's messages; a row with none gets 0. For max and min, `ties` (if present) has the
+  /// result's shape, and gets what the back end's backward pass needs to know of the messages that won.
   virtual void pool(Reducer reducer, const Adjacency& incoming, const Messages& messages, View out,
                     View ties) = 0;
   /// `outgoing` is the transpose, present whenever a gradient of senders is wanted. Sum and mean get only the

@@ -13,7 +13,8 @@ inline constexpr uint32_t kFirstFactor = 0x85EBCA6BU;
 inline constexpr uint32_t kSecondFactor = 0xC2B2AE35U;
 
 NAPGNN_HD uint32_t row_key(const Dropout& dropout, int64_t row) {
-  return static_cast<uint32_t>(random_word(dropout.key, static_cast<uint64_t>(row)));
+  const int64_t name = dropout.row_names ? dropout.row_names[row] : row;
+  return static_cast<uint32_t>(random_word(dropout.key, static_cast<uint64_t>(name)));
 }
 
 /// An element is dropped when the top 24 bits of its word are below this.

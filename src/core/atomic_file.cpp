@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "core/fail.hpp"
+#include "core/system_memory.hpp"
 
 namespace napgnn {
 namespace {
@@ -72,7 +73,7 @@ std::string read_file(const std::filesystem::path& path) {
   std::string bytes;
   std::error_code unknown_size;
   const auto size = std::filesystem::file_size(path, unknown_size);
-  if (!unknown_size) bytes.reserve(size);
+  if (!unknown_size) reserve_large(bytes, size);
   std::array<char, 1 << 16> block;
   while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
     bytes.append(block.data(), count);

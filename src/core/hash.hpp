@@ -13,8 +13,14 @@ namespace napgnn {
 /// change.
 class Hash {
  public:
-  Hash& add(std::string_view bytes) {
-    state_ = random_word(state_, bytes.size());
+  Hash& add(std::string_view bytes) { return begin(bytes.size()).extend(bytes); }
+
+  /// add() in pieces: their whole size, and then each. All but the last are multiples of 8 bytes.
+  Hash& begin(size_t size) {
+    state_ = random_word(state_, size);
+    return *this;
+  }
+  Hash& extend(std::string_view bytes) {
     for (size_t start = 0; start < bytes.size(); start += sizeof(uint64_t)) {
       uint64_t word = 0;
       std::memcpy(&word, bytes.data() + start, std::min(sizeof word, bytes.size() - start));

@@ -1,11 +1,13 @@
 #include "core/system_memory.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <iomanip>
+#include <memory>
 
 #include "core/fail.hpp"
 
@@ -23,6 +25,14 @@ double system_memory() {
     return bytes;
   }();
   return least;
+}
+
+void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr)
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
 }
 
 std::string bytes_text(double bytes) {

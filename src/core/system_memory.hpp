@@ -7,6 +7,17 @@ namespace napgnn {
 /// The bytes that this process may use: the least of the machine's memory, its container's limit and its own.
 double system_memory();
 
+/// Asks for huge pages for memory that is not yet touched. Faulting in small ones can take longer than
+/// filling them.
+void prefer_huge_pages(void* data, size_t bytes);
+
+/// reserve(), on huge pages.
+template <class Container>
+void reserve_large(Container& items, size_t count) {
+  items.reserve(count);
+  prefer_huge_pages(items.data(), items.capacity() * sizeof(*items.data()));
+}
+
 /// "1.5 GB"
 std::string bytes_text(double bytes);
 

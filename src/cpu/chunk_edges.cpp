@@ -87,7 +87,7 @@ RowResults::RowResults(CpuBackend& backend, const CpuAdjacency& adjacency, View 
 
 void RowResults::add_up_hubs() const {
   if (!partials_) return;
-  backend_.threads.for_each_uneven(std::ssize(adjacency_.hubs), [&](int64_t index) {
+  backend_.threads.for_each(std::ssize(adjacency_.hubs), [&](int64_t index) {
     const Hub& hub = adjacency_.hubs[index];
     backend_.flat_kernels.column_sums(partials(hub), out_.row(hub.row));
   });

@@ -73,7 +73,7 @@ class RowResults {
 template <class Body>
 void for_each_chunk(const Threads& threads, const CpuAdjacency& adjacency, const Body& body,
                     int64_t count = -1) {
-  threads.for_each_uneven(count < 0 ? std::ssize(adjacency.chunks) : count, [&](int64_t index) {
+  threads.for_each(count < 0 ? std::ssize(adjacency.chunks) : count, [&](int64_t index) {
     const Chunk& chunk = adjacency.chunks[index];
     body(chunk, ChunkEdges(adjacency.csr, chunk));
   });

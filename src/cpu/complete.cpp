@@ -361,7 +361,7 @@ class LinearHead : Head {
 
 template <class Body>
 void for_each_head(CpuBackend& backend, const CompleteAttention& attention, const Body& body) {
-  backend.threads.for_each_uneven(attention.num_graphs * attention.heads, [&](int64_t task) {
+  backend.threads.for_each(attention.num_graphs * attention.heads, [&](int64_t task) {
     const Head head(backend, attention, task);
     if (head.rows == 0) return;
     if (attention.is_linear(head.rows)) return body(LinearHead(head));

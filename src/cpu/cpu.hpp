@@ -8,9 +8,16 @@
 
 namespace napgnn {
 
-/// A CPU back end with its own memory pool, on the best vector target of this processor. 0 threads means one
-/// for each core, or OMP_NUM_THREADS.
-std::shared_ptr<Backend> make_cpu_backend(int threads = 0);
+/// OpenMP's GOMP_parallel, which every runtime has: it calls work(data) on each of `threads` threads.
+using HostTeam = void (*)(void (*work)(void*), void* data, unsigned threads, unsigned flags);
+
+/// OMP_NUM_THREADS, or else the cores that the process may use.
+int default_threads();
+
+/// A CPU back end with its own memory pool, on the best vector target of this processor. 0 threads means
+/// default_threads(). With `host` it starts no threads, and borrows those of a host program's OpenMP, which
+/// would otherwise spin on the same cores.
+std::shared_ptr<Backend> make_cpu_backend(int threads = 0, HostTeam host = nullptr);
 
 /// One back end for each vector target that was compiled and that this processor can run, best first. For
 /// tests: it changes Highway's global choice while it runs.

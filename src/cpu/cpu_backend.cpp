@@ -1,12 +1,12 @@
 #include "cpu/cpu_backend.hpp"
 
 #include <hwy/targets.h>
-#include <sys/mman.h>
 
 #include <cstdlib>
 #include <cstring>
 
 #include "core/fail.hpp"
+#include "core/system_memory.hpp"
 #include "cpu/cpu.hpp"
 
 namespace napgnn {
@@ -20,17 +20,15 @@ void* allocate_aligned(size_t bytes) {
   void* data = nullptr;
   const bool large = bytes >= kHugePage;
   if (posix_memalign(&data, large ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
-#ifdef MADV_HUGEPAGE
   // Gathering neighbours' rows touches a new small page on nearly every edge.
-  if (large) madvise(data, bytes, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(data, bytes);
   return data;
 }
 
 }  // namespace
 
-CpuBackend::CpuBackend(int thread_count)
-    : threads(thread_count),
+CpuBackend::CpuBackend(int thread_count, HostTeam host)
+    : threads(thread_count, host),
       memory_({.allocate = allocate_aligned, .free = [](void* data) { std::free(data); }}) {}
 
 std::string CpuBackend::description() const {
@@ -46,7 +44,9 @@ void CpuBackend::download(const void* from, size_t bytes, void* host) { upload(f
 
 }  // namespace cpu
 
-std::shared_ptr<Backend> make_cpu_backend(int threads) { return std::make_shared<cpu::CpuBackend>(threads); }
+std::shared_ptr<Backend> make_cpu_backend(int threads, HostTeam host) {
+  return std::make_shared<cpu::CpuBackend>(threads, host);
+}
 
 std::vector<std::shared_ptr<Backend>> make_cpu_backend_per_target(int threads) {
   std::vector<std::shared_ptr<Backend>> backends;

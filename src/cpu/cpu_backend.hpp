@@ -3,15 +3,17 @@
 #include "backend/backend.hpp"
 #include "cpu/simd/kernels.hpp"
 #include "cpu/simd/network_kernels.hpp"
+#include "cpu/simd/product_kernels.hpp"
 #include "cpu/simd/small_product.hpp"
+#include "cpu/simd/winner_kernels.hpp"
 #include "cpu/threads.hpp"
 
 namespace napgnn::cpu {
 
 /// Cuts each operation into tasks, and hands them to the vector kernels of one target.
-class CpuBackend final : public Backend {
+class CpuBackend final : public Backend, RowChains {
  public:
-  explicit CpuBackend(int thread_count);
+  CpuBackend(int thread_count, HostTeam host);
 
   std::string name() const override { return "cpu"; }
   std::string description() const override;
@@ -30,6 +32,13 @@ class CpuBackend final : public Backend {
   void add(ConstView a, ConstView b, View out) override;
   void column_sums(ConstView x, float* out) override;
   void matmul(const Product& product, View out) override;
+  void transpose_matrix(ConstView x, View out) override;
+  bool has_bfloat16() const override { return product_kernels.has_bfloat16; }
+
+  RowChains* row_chains() override { return this; }
+  void chain(const RowChain& chain, ConstView residual, View out) override;
+  void chain_backward(const RowChain& chain, ConstView d_out, ConstView addend, View d_x,
+                      std::span<const RowStageGrads> grads) override;
 
   void pool(Reducer reducer, const Adjacency& incoming, const Messages& messages, View out,
             View ties) override;
@@ -69,12 +78,12 @@ class CpuBackend final : public Backend {
   const FlatKernels flat_kernels = best_flat_kernels();
   const NetworkKernels network_kernels = best_network_kernels();
   const SegmentKernels segment_kernels = best_segment_kernels();
+  const ProductKernels product_kernels = best_product_kernels();
+  const WinnerKernels winner_kernels = best_winner_kernels();
   const SmallProduct small_product = best_small_product();
 
  private:
   MemoryPool memory_;
 };
-
-void transpose_into(const Threads& threads, ConstView from, View to);
 
 }  // namespace napgnn::cpu

@@ -76,8 +76,8 @@ void CpuBackend::transform_rows_backward(const RowTransform& transform, ConstVie
     std::fill_n(partials.row(tile), partials.cols, 0.F);
     row_kernels.transform_backward(transform, first, x.row_range(first, count),
                                    moments.row_range(first, count), d_out.row_range(first, count),
-                                   d_x.row_range(first, count), partials.row(tile),
-                                   partials.row(tile) + sums);
+                                   d_x.row_range(first, count), partials.row(tile), partials.row(tile) + sums,
+                                   {});
   });
   if (!moments) return;
   column_sums(partials.column_range(0, sums), d_gain);

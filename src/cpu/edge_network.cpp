@@ -110,7 +110,7 @@ void CpuBackend::edge_network_backward(const EdgeNetwork& network, const Adjacen
   View transposed[kMostEdgeLayers];
   for (int i = 1; i < network.depth; ++i) {
     transposed[i] = shared.matrix(network.layers[i].width, network.layers[i - 1].width);
-    transpose_into(threads, network.layers[i].weights, transposed[i]);
+    transpose_matrix(network.layers[i].weights, transposed[i]);
   }
   const std::vector<RowRange> ranges = cut_rows(incoming.csr, 2 * kLeastTaskEdges, kMostBackwardTasks);
   std::deque<BackwardTask> tasks;
@@ -141,7 +141,7 @@ void CpuBackend::edge_network_backward(const EdgeNetwork& network, const Adjacen
         flat_kernels.add(rows, part, rows);
       }
     });
-    if (d.weights) transpose_into(threads, transposed[i], d.weights);
+    if (d.weights) transpose_matrix(transposed[i], d.weights);
   }
 }
 

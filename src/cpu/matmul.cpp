@@ -1,70 +1,26 @@
-// Matrix products. oneDNN's own threading splits a product by the number of threads, which changes the
-// rounding, so the product is cut into fixed tiles here and oneDNN runs each on one thread.
+// Matrix products, cut into tasks by their shape alone.
 
-#include <omp.h>
-#include <oneapi/dnnl/dnnl.h>
+#include "cpu/matmul.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <csignal>
 
-#include "core/fail.hpp"
-#include "cpu/cpu_backend.hpp"
+#include "cpu/scratch.hpp"
 
 namespace napgnn::cpu {
 namespace {
 
-/// Below this many multiplications a task is not worth waking a thread for.
-constexpr int64_t kLeastTaskWork = int64_t{1} << 19;
-
-/// oneDNN's kernels point the stack pointer into a heap block while they run. The frame of any signal
-/// handler, such as that of Ctrl-C, would be pushed over the heap below it, so signals wait until the tile is
-/// done.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before_);
-  }
-  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_;
-};
-
-/// On one thread. `product.bias` is the caller's business.
-void gemm(const Product& product, View out) {
-  const HeldSignals held;
-  const int outer_threads = omp_get_max_threads();
-  omp_set_num_threads(1);
-  const dnnl_status_t status =
-      dnnl_sgemm(product.transpose_a ? 'T' : 'N', product.transpose_b ? 'T' : 'N', out.rows, out.cols,
-                 product.transpose_a ? product.a.rows : product.a.cols, 1.F, product.a.data, product.a.stride,
-                 product.b.data, product.b.stride, product.accumulate ? 1.F : 0.F, out.data, out.stride);
-  omp_set_num_threads(outer_threads);
-  if (status != dnnl_success) fail("matmul", "oneDNN failed with status ", static_cast<int>(status));
-}
-
-/// The length of a tile when `total` is cut into a power of two of them, each at most about `longest`: such a
-/// count divides evenly among most numbers of threads. A multiple of 8, the height of oneDNN's kernel.
-int64_t even_step(int64_t total, int64_t longest) {
-  const auto tiles = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(divide_up(total, longest))));
-  return 8 * divide_up(divide_up(total, tiles), 8);
-}
-
 /// Tiles are runs of rows of `a` and `out`.
-void multiply_rows(const CpuBackend& backend, const Product& product, View out) {
-  constexpr int64_t kTileRows = 192;
-  const int64_t step = even_step(out.rows, std::max(kTileRows, kLeastTaskWork / product.b.size()));
+void multiply_rows(CpuBackend& backend, const Product& product, View out) {
+  constexpr int64_t kTileRows = 96;
+  const PackedFactor b(backend, product.b, product.transpose_b, product.bfloat16);
+  const ConstView addend =
+      product.accumulate ? ConstView(out) : ConstView{product.bias, out.rows, out.cols, 0};
+  const int64_t step = even_step(out.rows, std::max(kTileRows, kLeastTaskWork / (product.b.size() + 1)));
   backend.threads.for_each_tile(out.rows, step, [&](int64_t, int64_t first, int64_t count) {
-    Product tile = product;
-    tile.a = product.a.row_range(first, count);
-    if (product.bias) {
-      backend.flat_kernels.scale({product.bias, count, out.cols, 0}, 1, out.row_range(first, count));
-      tile.accumulate = true;
-    }
-    gemm(tile, out.row_range(first, count));
+    backend.product_kernels.multiply(
+        product.transpose_a ? product.a.column_range(first, count) : product.a.row_range(first, count),
+        product.transpose_a, b.get(), addend.row_range(first, count), out.row_range(first, count), {});
   });
 }
 
@@ -94,11 +50,11 @@ void multiply_long_sum(CpuBackend& backend, const Product& product, View out) {
     const int64_t length = std::min(run, depth - start);
     const int64_t first = task % bands * height;
     const int64_t count = std::min(height, out.rows - first);
-    Product tile = product;
-    tile.a = product.a.row_range(start, length).column_range(first, count);
-    tile.b = product.transpose_b ? product.b.column_range(start, length) : product.b.row_range(start, length);
-    tile.accumulate = product.accumulate && start == 0;
-    gemm(tile, partial(task / bands).row_range(first, count));
+    const View part = partial(task / bands).row_range(first, count);
+    multiply_transposed(backend.product_kernels,
+                        product.a.row_range(start, length).column_range(first, count),
+                        product.b.row_range(start, length), product.bfloat16,
+                        product.accumulate && start == 0 ? part : View(), part, {});
   });
   if (runs == 1) return;
   backend.threads.for_each_tile(
@@ -112,15 +68,54 @@ void multiply_long_sum(CpuBackend& backend, const Product& product, View out) {
 
 }  // namespace
 
-void transpose_into(const Threads& threads, ConstView from, View to) {
+int64_t even_step(int64_t total, int64_t longest) {
+  constexpr int64_t kBlockRows = 6;  // Of the kernel.
+  const auto tiles = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(divide_up(total, longest))));
+  return kBlockRows * std::max<int64_t>(1, divide_up(divide_up(total, tiles), kBlockRows));
+}
+
+PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, bool bfloat16)
+    : packed_{nullptr, transposed ? b.cols : b.rows, transposed ? b.rows : b.cols,
+              bfloat16 && backend.has_bfloat16()},
+      buffer_(backend, packed_.size()) {
+  constexpr int64_t kLeastTaskFloats = 16384;
+  packed_.data = buffer_.data();
+  const int64_t panel = backend.product_kernels.panel_cols;
+  const int64_t step = panel * divide_up(kLeastTaskFloats, panel * std::max<int64_t>(1, packed_.depth));
+  backend.threads.for_each_tile(packed_.cols, step, [&](int64_t, int64_t first, int64_t count) {
+    backend.product_kernels.pack(b, transposed, first, count, packed_);
+  });
+}
+
+void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b, bool bfloat16,
+                         ConstView addend, View out, ConstView upcoming) {
+  constexpr int64_t kRowsAtOnce = 128;
+  thread_local ThreadScratch memory;
+  for (int64_t first = 0; first < b.rows; first += kRowsAtOnce, addend = out) {
+    Packed packed = {nullptr, std::min(kRowsAtOnce, b.rows - first), b.cols,
+                     bfloat16 && kernels.has_bfloat16};
+    packed.data = memory.floats(packed.size());
+    kernels.pack(b.row_range(first, packed.depth), false, 0, b.cols, packed);
+    kernels.multiply(a.row_range(first, packed.depth), true, packed, addend, out, upcoming);
+  }
+}
+
+void add_up(CpuBackend& backend, ConstView partials, float* out) {
+  constexpr int64_t kTaskCols = 4096;
+  backend.threads.for_each_tile(partials.cols, kTaskCols, [&](int64_t, int64_t first, int64_t count) {
+    backend.flat_kernels.column_sums(partials.column_range(first, count), out + first);
+  });
+}
+
+void CpuBackend::transpose_matrix(ConstView x, View out) {
   constexpr int64_t kSide = 16;  // A cache line.
-  threads.for_each_tile(to.rows, std::max(kSide, tile_rows(to.cols)),
+  threads.for_each_tile(out.rows, std::max(kSide, tile_rows(out.cols)),
                         [&](int64_t, int64_t first, int64_t count) {
-                          for (int64_t block = 0; block < to.cols; block += kSide) {
-                            const int64_t block_end = std::min(to.cols, block + kSide);
+                          for (int64_t block = 0; block < out.cols; block += kSide) {
+                            const int64_t block_end = std::min(out.cols, block + kSide);
                             for (int64_t row = first; row < first + count; ++row) {
                               for (int64_t column = block; column < block_end; ++column)
-                                to.row(row)[column] = from.row(column)[row];
+                                out.row(row)[column] = x.row(column)[row];
                             }
                           }
                         });
@@ -128,23 +123,8 @@ void transpose_into(const Threads& threads, ConstView from, View to) {
 
 void CpuBackend::matmul(const Product& product, View out) {
   if (out.size() == 0) return;
-  if (product.b.size() == 0) {  // An empty sum, which oneDNN refuses.
-    if (product.bias) return scale({product.bias, out.rows, out.cols, 0}, nullptr, out);
-    if (!product.accumulate) fill(0, out);
-    return;
-  }
-  if (product.transpose_a) return multiply_long_sum(*this, product, out);
-
-  // oneDNN repacks a transposed b in every call, which costs a short tile up to a third of its time.
-  constexpr int64_t kRowsWorthATranspose = 256;
-  if (!product.transpose_b || out.rows < kRowsWorthATranspose) return multiply_rows(*this, product, out);
-  const Buffer<float> buffer(*this, product.b.size());
-  const View transposed = buffer.view(product.b.cols, product.b.rows);
-  transpose_into(threads, product.b, transposed);
-  Product plain = product;
-  plain.b = transposed;
-  plain.transpose_b = false;
-  multiply_rows(*this, plain, out);
+  const bool long_sum = product.transpose_a && !product.transpose_b && product.a.rows > 0;
+  (long_sum ? multiply_long_sum : multiply_rows)(*this, product, out);
 }
 
 }  // namespace napgnn::cpu

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "backend/reducers.hpp"
 #include "cpu/chunk_edges.hpp"
 
@@ -84,7 +86,7 @@ void select_messages(CpuBackend& backend, const CpuAdjacency& incoming, const Me
         storage.sources(edges, messages, edges.neighbor_rows(messages.nodes, storage.nodes)),
         values.of(chunk), counts.of(chunk));
   });
-  backend.threads.for_each_uneven(std::ssize(incoming.hubs), [&](int64_t index) {
+  backend.threads.for_each(std::ssize(incoming.hubs), [&](int64_t index) {
     const Hub& hub = incoming.hubs[index];
     for (int64_t c = 0; c < out.cols; ++c) {
       Reduction total = Policy::start();
@@ -127,12 +129,65 @@ void select_messages_backward(CpuBackend& backend, const Adjacency& incoming, co
   sums.add_up_hubs();
 }
 
+/// Below this mean degree a vector step for each edge is quicker than a scalar one for each element.
+bool remembers_winners(const Adjacency& incoming, const Messages& messages) {
+  constexpr int64_t kLeastDegree = 16;
+  return messages.nodes && !messages.edges && messages.weights == nullptr &&
+         incoming.csr.num_edges >= kLeastDegree * incoming.csr.num_rows;
+}
+
+template <class Policy>
+void select_winners(CpuBackend& backend, const CpuAdjacency& incoming, ConstView nodes, View out,
+                    View winners) {
+  const RowResults values(backend, incoming, out);
+  const RowResults names(backend, incoming, winners);
+  for_each_chunk(backend.threads, incoming, [&](const Chunk& chunk, const ChunkEdges& edges) {
+    backend.winner_kernels.select(std::is_same_v<Policy, MaxReducer>, edges.runs(),
+                                  incoming.csr.neighbors + chunk.first_slot, nodes, values.of(chunk),
+                                  names.of(chunk));
+  });
+  backend.threads.for_each(std::ssize(incoming.hubs), [&](int64_t index) {
+    const Hub& hub = incoming.hubs[index];
+    for (int64_t c = 0; c < out.cols; ++c) {
+      Reduction total = Policy::start();
+      int64_t best = 0;
+      for (int64_t piece = 0; piece < hub.num_pieces; ++piece) {
+        const Reduction merged = Policy::merge(total, Policy::lift(values.partials(hub).row(piece)[c]));
+        if (merged.value != total.value) best = piece;
+        total = merged;
+      }
+      out.row(hub.row)[c] = total.value;
+      if (!winners) continue;
+      const int32_t of_piece = std::bit_cast<int32_t>(names.partials(hub).row(best)[c]);
+      winners.row(hub.row)[c] = std::bit_cast<float>(std::isnan(total.value) ? kNoWinner
+                                                     : total.ties > 1        ? kTied
+                                                                             : of_piece);
+    }
+  });
+}
+
+/// A task owns some columns, and sums them side by side, where a wide matrix would keep them far apart.
+void scatter_to_winners(CpuBackend& backend, const Adjacency& incoming, ConstView nodes, ConstView out,
+                        ConstView winners, ConstView d_out, View d_nodes) {
+  backend.threads.for_each_tile(out.cols, kMostLanes, [&](int64_t, int64_t first, int64_t count) {
+    const Buffer<float> buffer(backend, d_nodes.rows * count);
+    const View sums = buffer.view(d_nodes.rows, count);
+    std::fill_n(sums.data, sums.size(), 0.F);
+    backend.winner_kernels.scatter(incoming.csr, nodes.column_range(first, count),
+                                   out.column_range(first, count), winners.column_range(first, count),
+                                   d_out.column_range(first, count), sums);
+    backend.flat_kernels.scale(sums, 1, d_nodes.column_range(first, count));
+  });
+}
+
 }  // namespace
 
 void CpuBackend::pool(Reducer reducer, const Adjacency& incoming, const Messages& messages, View out,
                       View ties) {
   with_policy(reducer, [&]<class Policy>(Policy) {
     if constexpr (Policy::kSelects) {
+      if (remembers_winners(incoming, messages))
+        return select_winners<Policy>(*this, CpuAdjacency::of(incoming), messages.nodes, out, ties);
       select_messages<Policy>(*this, CpuAdjacency::of(incoming), messages, out, ties);
     } else {
       add_messages<Policy>(*this, CpuAdjacency::of(incoming), messages, out);
@@ -145,6 +200,8 @@ void CpuBackend::pool_backward(Reducer reducer, const Adjacency& incoming, const
                                const MessageGrads& grads) {
   with_policy(reducer, [&]<class Policy>(Policy) {
     if constexpr (Policy::kSelects) {
+      if (grads.nodes && remembers_winners(incoming, messages))
+        return scatter_to_winners(*this, incoming, messages.nodes, out, ties, d_out, grads.nodes);
       select_messages_backward(*this, incoming, outgoing, messages, out, ties, d_out, grads);
     } else {
       add_messages_backward<Policy>(*this, CpuAdjacency::of(incoming), outgoing, messages.weights, d_out,

@@ -2,30 +2,30 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <mutex>
+
+#include "cpu/cpu.hpp"
 
 namespace napgnn::cpu {
 
 inline int64_t divide_up(int64_t count, int64_t step) { return (count + step - 1) / step; }
 
-/// Runs tasks on OpenMP's threads. Callers cut their work by its shape alone, never by the number of threads,
-/// and add partial results in the order of the tasks. That is why any number of threads gives the same bits.
+/// Runs tasks on a team of threads. Callers cut their work by its shape alone, never by the number of
+/// threads, and add partial results in the order of the tasks. That is why any number of threads gives the
+/// same bits.
+///
+/// Several threads may call at once: one has the team, and the others work alone.
 class Threads {
  public:
-  /// 0 means OpenMP's default.
-  explicit Threads(int count);
+  /// As in CpuOptions.
+  Threads(int count, HostTeam host);
+  ~Threads();
 
   int count() const { return count_; }
 
-  /// For tasks of equal cost. Each thread takes a run, and so meets the same rows in the next operation.
   template <class Body>
   void for_each(int64_t tasks, const Body& body) const {
-    run(tasks, false, &body, call<Body>);
-  }
-
-  /// For tasks of unequal cost: each goes to the first free thread.
-  template <class Body>
-  void for_each_uneven(int64_t tasks, const Body& body) const {
-    run(tasks, true, &body, call<Body>);
+    run(tasks, &body, call<Body>);
   }
 
   /// Calls body(tile, first, count) for tiles of `step` that cover [0, total).
@@ -36,6 +36,8 @@ class Threads {
   }
 
  private:
+  class Job;
+  class Team;
   using Call = void (*)(const void*, int64_t);
 
   template <class Body>
@@ -43,9 +45,13 @@ class Threads {
     (*static_cast<const Body*>(body))(task);
   }
 
-  void run(int64_t tasks, bool uneven, const void* body, Call call_body) const;
+  void run(int64_t tasks, const void* body, Call call_body) const;
 
   int count_;
+  HostTeam host_;
+  mutable std::mutex team_in_use_;
+  mutable Team* team_ =
+      nullptr;  ///< Started on first use. One that a fork() left without threads is abandoned.
 };
 
 /// Rows a tile, for work that streams through a matrix: 32 KiB of it, so that a second pass finds it in L1.

@@ -8,6 +8,9 @@
 namespace napgnn {
 
 std::shared_ptr<Backend> open_device(const std::string& name, int threads, const Notify& notify) {
+  constexpr int kMostThreads = 1024;
+  if (threads < 0 || threads > kMostThreads)
+    fail_usage("--threads is ", threads, "; expected 0 to ", kMostThreads);
   if (name == "cuda") return make_cuda_backend();
   if (name.starts_with("cuda:")) {
     return make_cuda_backend(

@@ -20,15 +20,26 @@ struct InputWidths {
 struct Inputs {
   Tensor numbers;
   std::optional<Graph> codes;  ///< From each category to the rows that have it: one-hot, without the zeros.
+  /// For numbers that are nearly all 0: from each column to the rows where it is not, and from one more
+  /// column, of ones, to every row. `numbers` is then [those edges, 1].
+  std::optional<Graph> nonzeros;
 };
 
-/// One graph, or the disjoint union of several, on a back end.
+/// What the senders of a part of a graph have in the whole graph.
+struct WholeDegrees {
+  std::vector<float> edges,
+      weights;  ///< The number of each one's incoming edges, and the sum of their weights.
+};
+
+/// One graph, or the disjoint union of several, on a back end. Or a part of one, for one block: then the
+/// receivers are only the first of the senders.
 struct GraphBatch {
   Graph graph;
   Inputs nodes, edges;
   Tensor edge_weights;
-  std::optional<Graph> membership;         ///< Segments: each node's graph. For graph tasks.
-  std::optional<CompleteGraphs> complete;  ///< For sequences, and for global attention.
+  std::optional<Graph> membership;            ///< Segments: each node's graph. For graph tasks.
+  std::optional<CompleteGraphs> complete;     ///< For sequences, and for global attention.
+  std::optional<WholeDegrees> whole_degrees;  ///< For a part.
 };
 
 }  // namespace napgnn

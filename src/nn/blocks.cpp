@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "nn/message_layers.hpp"
+#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
 
 namespace napgnn {
@@ -23,7 +24,7 @@ LayerNorm make_norm(Parameters& parameters, const std::string& name, int64_t wid
 
 /// The rows of x that the block answers for.
 Tensor residual_of(const Tensor& x, const GraphBatch& batch, const Pass& pass) {
-  return pass.receivers == Receivers::kFirst ? first_rows(*batch.complete, x) : x;
+  return pass.receivers == Receivers::kFirst ? first_rows(*batch.complete, x) : own_rows(x, batch);
 }
 
 /// The heads' outputs, side by side.
@@ -73,7 +74,13 @@ class AttentionLayer final : public Block {
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
-    return mix_(norm1_(attention_(x, batch, pass), {.activation = gelu_}));
+    return forward_then(x, batch, pass, {});
+  }
+
+  Tensor forward_then(const Tensor& x, const GraphBatch& batch, Pass& pass,
+                      const RowSteps& steps) const override {
+    return chain_rows(attention_(x, batch, pass),
+                      {{.steps = norm1_.then({.activation = gelu_})}, mix_.then(steps)});
   }
 
  private:
@@ -112,7 +119,8 @@ class GlobalBranch {
 
   Tensor add_to(const Tensor& sum, const Tensor& x, const GraphBatch& batch, Pass& pass) const {
     if (!layer_) return sum;
-    return norm2_(layer_->forward(x, batch, pass), {.dropout = pass.dropout.next(), .residual = sum});
+    return layer_->forward_then(x, batch, pass,
+                                norm2_.then({.dropout = pass.dropout.next(), .residual = sum}));
   }
 
  private:
@@ -135,11 +143,12 @@ class ResidualBlock final : public Block {
         global_(parameters, prefix, config) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
-    Tensor u = layer_->forward(x, batch, pass);
-    u = norm2_(u, {.dropout = pass.dropout.next(), .residual = residual_of(x, batch, pass)});
+    Tensor u = layer_->forward_then(
+        x, batch, pass,
+        norm2_.then({.dropout = pass.dropout.next(), .residual = residual_of(x, batch, pass)}));
     u = global_.add_to(u, x, batch, pass);
-    return norm4_(ff2_(norm3_(ff1_(u), {.activation = gelu_})),
-                  {.dropout = pass.dropout.next(), .residual = u});
+    return chain_rows(u, {ff1_.then(norm3_.then({.activation = gelu_})),
+                          ff2_.then(norm4_.then({.dropout = pass.dropout.next(), .residual = u}))});
   }
 
  private:
@@ -167,11 +176,12 @@ class PostNormBlock final : public Block {
         global_(parameters, prefix, config) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
-    Tensor u = mix_(attention_(x, batch, pass));
-    u = transform_rows(u, {.dropout = pass.dropout.next(), .residual = residual_of(x, batch, pass)});
+    Tensor u =
+        chain_rows(attention_(x, batch, pass),
+                   {mix_.then({.dropout = pass.dropout.next(), .residual = residual_of(x, batch, pass)})});
     u = norm2_(global_.add_to(u, x, batch, pass));
-    const Tensor hidden = transform_rows(ff1_(u), {.activation = gelu_});
-    return norm4_(transform_rows(ff2_(hidden), {.dropout = pass.dropout.next(), .residual = u}));
+    return norm4_(chain_rows(
+        u, {ff1_.then({.activation = gelu_}), ff2_.then({.dropout = pass.dropout.next(), .residual = u})}));
   }
 
  private:
@@ -190,7 +200,7 @@ Aggregator attention_entry(const char* name, Weighting weighting) {
     auto layer = std::make_unique<AttentionLayer>(parameters, prefix, config, weighting, config.sequences);
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer), 4 * config.dim);
   };
-  return {name, true, make, true};
+  return {name, true, make, true, weighting == Weighting::kNap ? 1 : weighting == Weighting::kNon ? 0.5F : 0};
 }
 
 /// The feed-forward part is wider by the projections that pooling lacks, by the paper's own formula.
@@ -201,7 +211,7 @@ Aggregator pooling_entry(const char* name, Reducer reducer) {
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer),
                                            std::llround(dim * (12 * dim + 8) / (2 * dim + 1)));
   };
-  return {name, false, make, true};
+  return {name, false, make, true, reducer == Reducer::kSum ? 1.F : 0.F};
 }
 
 std::vector<Aggregator> built_in_aggregators() {
@@ -215,7 +225,7 @@ std::vector<Aggregator> built_in_aggregators() {
       pooling_entry("mean", Reducer::kMean),   pooling_entry("min", Reducer::kMin),
   };
   for (const Aggregator& layer : message_layers())
-    table.push_back({layer.name, layer.has_heads, in_matched_block(layer.make_block)});
+    table.push_back({layer.name, layer.has_heads, in_matched_block(layer.make_block), false, layer.growth});
   return table;
 }
 
@@ -225,6 +235,10 @@ std::vector<Aggregator>& registry() {
 }
 
 }  // namespace
+
+Tensor own_rows(const Tensor& x, const GraphBatch& batch) {
+  return take_rows(x, 0, batch.graph.num_receivers());
+}
 
 MakeBlock in_matched_block(MakeBlock make_layer) {
   return [make_layer = std::move(make_layer)](Parameters& parameters, const std::string& prefix,

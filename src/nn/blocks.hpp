@@ -32,12 +32,21 @@ struct Pass {
   Tensor with_penalty(const Tensor& loss) const { return penalty ? add(loss, penalty) : loss; }
 };
 
-/// One round of message passing, or a part of one: [nodes, dim] to [nodes, dim].
+/// One round of message passing, or a part of one: [senders, dim] to [receivers, dim].
 class Block {
  public:
   virtual ~Block() = default;
   virtual Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const = 0;
+
+  /// forward(), and then `steps`, which a layer that ends in a product can take in the same pass.
+  virtual Tensor forward_then(const Tensor& x, const GraphBatch& batch, Pass& pass,
+                              const RowSteps& steps) const {
+    return transform_rows(forward(x, batch, pass), steps);
+  }
 };
+
+/// The receivers' rows of x.
+Tensor own_rows(const Tensor& x, const GraphBatch& batch);
 
 /// The names of the parameters start with `prefix`.
 using MakeBlock =
@@ -49,6 +58,9 @@ struct Aggregator {
   bool has_heads;
   MakeBlock make_block;
   bool has_complete_form = false;  ///< On sequences it reads GraphBatch::complete, and needs no edges.
+  /// The power of the degree with which its result grows: 1 for a sum, and 0 for a mean. A sample of k of n
+  /// edges is weighted by n / k to this power.
+  float growth = 0;
 };
 
 /// Puts a layer into the paper's block: u = x + norm(layer(x)), then a feed-forward part whose width brings

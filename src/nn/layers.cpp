@@ -1,15 +1,16 @@
 #include "nn/layers.hpp"
 
 #include "core/fail.hpp"
+#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
 
 namespace napgnn {
 
-Tensor LayerNorm::operator()(const Tensor& x, RowSteps then) const {
-  then.gain = gain_;
-  then.bias = bias_;
-  then.epsilon = epsilon_;
-  return transform_rows(x, then);
+RowSteps LayerNorm::then(RowSteps steps) const {
+  steps.gain = gain_;
+  steps.bias = bias_;
+  steps.epsilon = epsilon_;
+  return steps;
 }
 
 InputMap::InputMap(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out) {
@@ -23,7 +24,13 @@ InputMap::InputMap(Parameters& parameters, const std::string& name, InputWidths 
 
 Tensor InputMap::operator()(const Inputs& inputs) const {
   if (table_ && !inputs.codes) fail("InputMap", "the categorical inputs are absent");
-  const Tensor of_numbers = weight_ ? linear(inputs.numbers, weight_, bias_) : Tensor();
+  Tensor of_numbers;
+  if (inputs.nonzeros) {
+    const Tensor table = join_rows({transposed(weight_), bias_});
+    of_numbers = pool(*inputs.nonzeros, Reducer::kSum, table, {.weights = inputs.numbers});
+  } else if (weight_) {
+    of_numbers = linear(inputs.numbers, weight_, bias_);
+  }
   const Tensor of_codes = table_ ? pool(*inputs.codes, Reducer::kSum, table_) : Tensor();
   if (of_numbers && of_codes) return add(of_numbers, of_codes);
   return of_numbers ? of_numbers : of_codes;

@@ -4,7 +4,7 @@
 #include "nn/batch.hpp"
 #include "nn/parameters.hpp"
 #include "ops/dense.hpp"
-#include "ops/row_transform.hpp"
+#include "ops/row_chain.hpp"
 
 namespace napgnn {
 
@@ -12,13 +12,16 @@ namespace napgnn {
 class DropoutSource {
  public:
   DropoutSource() = default;
-  DropoutSource(float rate, uint64_t seed, int64_t step) : rate_(rate), keys_(seed, Stream::kDropout, step) {}
+  /// `row_names` is as in Dropout, and must outlive the backward pass.
+  DropoutSource(float rate, uint64_t seed, int64_t step, const int32_t* row_names = nullptr)
+      : rate_(rate), keys_(seed, Stream::kDropout, step), row_names_(row_names) {}
 
-  Dropout next() { return {rate_, keys_.word()}; }
+  Dropout next() { return {rate_, keys_.word(), row_names_}; }
 
  private:
   float rate_ = 0;
   Random keys_{0};
+  const int32_t* row_names_ = nullptr;
 };
 
 /// NAME.weight [out, in] and NAME.bias [out].
@@ -29,6 +32,8 @@ class Linear {
         bias_(parameters.vector(name + ".bias", out, in)) {}
 
   Tensor operator()(const Tensor& x) const { return linear(x, weight_, bias_); }
+  /// This map and then `steps`, for chain_rows().
+  DenseStage then(RowSteps steps) const { return {weight_, bias_, std::move(steps)}; }
 
  private:
   Tensor weight_, bias_;
@@ -44,8 +49,11 @@ class LayerNorm {
         bias_(parameters.constant(name + ".bias", width, 0)),
         epsilon_(epsilon) {}
 
-  /// Normalises x, and takes the later steps of `then` in the same pass.
-  Tensor operator()(const Tensor& x, RowSteps then = {}) const;
+  /// The normalisation, and then the later steps of `steps`.
+  RowSteps then(RowSteps steps) const;
+  Tensor operator()(const Tensor& x, RowSteps steps = {}) const {
+    return transform_rows(x, then(std::move(steps)));
+  }
 
  private:
   Tensor gain_, bias_;

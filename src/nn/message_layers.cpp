@@ -95,8 +95,9 @@ class PnaLayer final : public MessageLayer {
     const Tensor mean = segment_pool(graph, Reducer::kMean, all);
     const Tensor four = join_columns({mean, segment_pool(graph, Reducer::kMax, all),
                                       segment_pool(graph, Reducer::kMin, all), deviation(graph, all, mean)});
-    const auto amplified =
-        mapped(degrees(graph), [&](float n) { return std::log1p(std::max(n, 1.F)) / usual_; });
+    std::vector<float> counts = batch.whole_degrees ? batch.whole_degrees->edges : degrees(graph);
+    counts.resize(graph.num_receivers());
+    const auto amplified = mapped(counts, [&](float n) { return std::log1p(std::max(n, 1.F)) / usual_; });
     const auto attenuated = mapped(amplified, [](float factor) { return 1 / factor; });
     return post_(join_columns({four, scale_rows(four, amplified), scale_rows(four, attenuated)}));
   }
@@ -128,7 +129,8 @@ class GatV2Layer final : public MessageLayer {
     };
     const int64_t heads = own_columns_.rows();
     const Tensor values = from_senders(batch.graph, sender_(x));
-    const Tensor pairs = with_features(add(values, from_receivers(batch.graph, receiver_(x))), batch);
+    const Tensor pairs =
+        with_features(add(values, from_receivers(batch.graph, receiver_(own_rows(x, batch)))), batch);
     const Tensor logits =
         linear(steep_leaky_relu(pairs), multiply(repeated(direction_, heads), own_columns_));
     const AttentionOptions options = {
@@ -137,7 +139,7 @@ class GatV2Layer final : public MessageLayer {
         .logit_scale = 1,
         .weights_out = pass.attention ? &pass.attention->emplace_back() : nullptr};
     const Tensor sums = segment_attention(batch.graph, logits, values, options, batch.edge_weights);
-    return add(sums, repeated(bias_, x.rows()));
+    return add(sums, repeated(bias_, sums.rows()));
   }
 
  private:
@@ -154,8 +156,11 @@ class GcnLayer final : public MessageLayer {
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    const std::vector<float> factors = mapped(degrees(batch.graph, batch.edge_weights), inverse_root_or_zero);
-    return mix_(scale_rows(pooled(Reducer::kSum, scale_rows(x, factors), batch), factors));
+    const std::vector<float> factors =
+        mapped(batch.whole_degrees ? batch.whole_degrees->weights : degrees(batch.graph, batch.edge_weights),
+               inverse_root_or_zero);
+    const Tensor sums = pooled(Reducer::kSum, scale_rows(x, factors), batch);
+    return mix_(scale_rows(sums, std::span(factors).first(sums.rows())));
   }
 
  private:
@@ -172,7 +177,7 @@ class SageLayer final : public MessageLayer {
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
     const Tensor of_neighbors = mix_(pooled(Reducer::kMean, x, batch));
-    return add(of_neighbors, linear(x, own_));
+    return add(of_neighbors, linear(own_rows(x, batch), own_));
   }
 
  private:
@@ -189,8 +194,9 @@ class GinLayer final : public MessageLayer {
         second_(parameters, prefix + "second", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    return second_(
-        transform_rows(first_(add(x, pooled(Reducer::kSum, x, batch))), {.activation = Activation::kRelu}));
+    const Tensor sums = pooled(Reducer::kSum, x, batch);
+    return chain_rows(add(own_rows(x, batch), sums),
+                      {first_.then({.activation = Activation::kRelu}), second_.then({})});
   }
 
  private:
@@ -212,10 +218,10 @@ class LcmLayer final : public MessageLayer {
     const std::vector<float> sizes = degrees(batch.graph);
     std::vector<int32_t> counts(sizes.begin(), sizes.end());  // Of each receiver's run of the items.
     if (tape_is_open()) add_penalty(items, counts, pass);
-    Tensor out = Tensor::filled(x.backend(), x.rows(), x.cols(), 0);
+    Tensor out = Tensor::filled(x.backend(), std::ssize(counts), x.cols(), 0);
     for (;;) {
       const Level level = next_level(counts, static_cast<int32_t>(items.rows()));
-      out = add(out, pool(Graph(x.backend(), items.rows(), x.rows(), level.roots, level.owners),
+      out = add(out, pool(Graph(x.backend(), items.rows(), out.rows(), level.roots, level.owners),
                           Reducer::kSum, items));
       if (level.lefts.empty()) return out;
       const Tensor table = join_rows({items, identity_});
@@ -292,10 +298,14 @@ class LcmLayer final : public MessageLayer {
 }  // namespace
 
 std::vector<Aggregator> message_layers() {
-  return {{"std", false, maker_of<StdLayer>()}, {"pna", false, maker_of<PnaLayer>()},
-          {"vpa", false, maker_of<VpaLayer>()}, {"gatv2", true, maker_of<GatV2Layer>()},
-          {"gcn", false, maker_of<GcnLayer>()}, {"sage", false, maker_of<SageLayer>()},
-          {"gin", false, maker_of<GinLayer>()}, {"lcm", false, maker_of<LcmLayer>()}};
+  return {{"std", false, maker_of<StdLayer>()},
+          {"pna", false, maker_of<PnaLayer>()},
+          {"vpa", false, maker_of<VpaLayer>(), false, 0.5F},
+          {"gatv2", true, maker_of<GatV2Layer>()},
+          {"gcn", false, maker_of<GcnLayer>(), false, 1},
+          {"sage", false, maker_of<SageLayer>()},
+          {"gin", false, maker_of<GinLayer>(), false, 1},
+          {"lcm", false, maker_of<LcmLayer>()}};
 }
 
 }  // namespace napgnn

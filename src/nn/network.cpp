@@ -47,9 +47,18 @@ Tensor Network::forward(const GraphBatch& batch, DropoutSource dropout) const {
 }
 
 Tensor Network::forward(const GraphBatch& batch, Pass& pass) const {
-  Tensor x = input_(batch.nodes);
-  if (const Dropout at_input = pass.dropout.next(); at_input.rate > 0)
-    x = transform_rows(x, {.dropout = at_input});
+  const Tensor nodes = node_embeddings(batch, pass);
+  return head_(readout_.empty() ? nodes : graph_embeddings(nodes, batch));
+}
+
+Tensor Network::encode(const Inputs& nodes, Pass& pass) const {
+  const Tensor x = input_(nodes);
+  const Dropout dropout = pass.dropout.next();
+  return dropout.rate > 0 ? transform_rows(x, {.dropout = dropout}) : x;
+}
+
+Tensor Network::node_embeddings(const GraphBatch& batch, Pass& pass) const {
+  Tensor x = encode(batch.nodes, pass);
   // Nothing reads the other rows of the last block, so it leaves them out if it can.
   const bool skips_rows = config_.first_nodes_only && !blocks_.empty() &&
                           checked_aggregator(config_.aggregator, config_.block).has_complete_form;
@@ -57,10 +66,12 @@ Tensor Network::forward(const GraphBatch& batch, Pass& pass) const {
     pass.receivers = skips_rows && block == blocks_.back() ? Receivers::kFirst : Receivers::kAll;
     x = block->forward(x, batch, pass);
   }
-  if (config_.first_nodes_only && !skips_rows) x = first_rows(*batch.complete, x);
-  if (readout_.empty()) return head_(x);
+  return config_.first_nodes_only && !skips_rows ? first_rows(*batch.complete, x) : x;
+}
 
+Tensor Network::graph_embeddings(const Tensor& x, const GraphBatch& batch) const {
   if (!batch.membership) fail("Network", "a readout needs to know each node's graph");
+  if (readout_.empty()) return segment_pool(*batch.membership, Reducer::kMean, x);
   Tensor summary;
   for (const Reducer reducer : readout_) {
     const Tensor weights =
@@ -68,7 +79,7 @@ Tensor Network::forward(const GraphBatch& batch, Pass& pass) const {
     const Tensor part = segment_pool(*batch.membership, reducer, x, weights);
     summary = summary ? concat_columns(summary, part) : part;
   }
-  return head_(summary);
+  return summary;
 }
 
 }  // namespace napgnn

@@ -36,6 +36,17 @@ class Network {
   /// The same, with no use for a penalty or the attention weights.
   Tensor forward(const GraphBatch& batch, DropoutSource dropout = {}) const;
 
+  // The parts of forward().
+
+  /// The input map: [nodes, dim].
+  Tensor encode(const Inputs& nodes, Pass& pass) const;
+  const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+  /// The input map and the blocks.
+  Tensor node_embeddings(const GraphBatch& batch, Pass& pass) const;
+  /// The readout of the nodes' embeddings, or their mean if there is none.
+  Tensor graph_embeddings(const Tensor& x, const GraphBatch& batch) const;
+  const Linear& head() const { return head_; }
+
   const NetworkConfig& config() const { return config_; }
   const Parameters& parameters() const { return parameters_; }
 

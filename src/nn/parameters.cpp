@@ -1,5 +1,6 @@
 #include "nn/parameters.hpp"
 
+#include "core/fail.hpp"
 #include "core/hash.hpp"
 
 namespace napgnn {
@@ -46,6 +47,9 @@ Tensor Parameters::drawn(const std::string& name, int64_t rows, int64_t cols, in
 }
 
 Tensor Parameters::add(const std::string& name, Tensor value, bool is_vector) {
+  for (const Parameter& other : list_) {
+    if (other.name == name) fail_usage("there is already a parameter called '", name, "'");
+  }
   list_.push_back({name, value.require_gradient(), is_vector});
   return value;
 }

@@ -42,11 +42,11 @@ std::vector<float> weights_from(const Tensor& normalized, const AttentionOptions
   return weights;
 }
 
-Attention describe(const Operands& in, const AttentionOptions& options, int64_t width) {
+Attention describe(const Graph& graph, const Operands& in, const AttentionOptions& options, int64_t width) {
   return {.weighting = options.weighting,
           .constants = constants_of(options, width),
           .heads = options.heads,
-          .q = block_or(in.qkv, 0, in.q),
+          .q = block_or(in.qkv, 0, in.q).row_range(0, graph.num_receivers()),
           .k = block_or(in.qkv, 1, in.k),
           .logits = in.logits.view(),
           .values = {block_or(in.qkv, 2, in.v), in.edges.features.view(), in.edges.weights.data()},
@@ -67,12 +67,15 @@ void attend_backward(const Graph& graph, const Operands& in, const AttentionOpti
                       Tensor(backend, graph.num_edges(), options.heads),
                       {scratch(in.edges.features)}};
   const Tensor shares = options.gain ? Tensor(backend, graph.num_receivers(), 2 * options.heads) : Tensor();
-  const AttentionGrads grads = {.q = block_or(d.qkv, 0, d.q),
+  const int64_t receivers = graph.num_receivers();
+  const View d_q = block_or(d.qkv, 0, d.q);
+  if (d_q && d_q.rows > receivers) backend.fill(0, d_q.row_range(receivers, d_q.rows - receivers));
+  const AttentionGrads grads = {.q = d_q.row_range(0, receivers),
                                 .k = block_or(d.qkv, 1, d.k),
                                 .logits = d.logits.view(),
                                 .values = {block_or(d.qkv, 2, d.v), d.edges.features.view()},
                                 .affine = shares.view()};
-  backend.attend_backward(describe(in, options, d_out.cols()), graph.incoming(),
+  backend.attend_backward(describe(graph, in, options, d_out.cols()), graph.incoming(),
                           grads.k || grads.values.nodes ? &graph.outgoing() : nullptr, state, d_out.view(),
                           grads);
   in.q.gradient().add(d.q);
@@ -90,12 +93,12 @@ Tensor attend(const Graph& graph, const Operands& in, const AttentionOptions& op
   const bool records =
       recording(in.q, in.k, in.v, in.qkv, in.logits, in.edges.features, options.gain, options.bias);
   if (!records && !options.weights_out) {
-    backend.attend(describe(in, options, width), graph.incoming(), out.view(), {});
+    backend.attend(describe(graph, in, options, width), graph.incoming(), out.view(), {});
     return out;
   }
   const Tensor normalized(backend, graph.num_edges(), options.heads);
   const Tensor row_scales(backend, graph.num_receivers(), options.heads);
-  backend.attend(describe(in, options, width), graph.incoming(), out.view(),
+  backend.attend(describe(graph, in, options, width), graph.incoming(), out.view(),
                  {normalized.view(), row_scales.view()});
   if (options.weights_out) *options.weights_out = weights_from(normalized, options);
   if (!records) return out;
@@ -128,9 +131,10 @@ Tensor packed_attention(const Graph& graph, const Tensor& qkv, const AttentionOp
                         const EdgeData& edges) {
   const int64_t width = qkv.cols() / 3;
   check_senders("packed_attention", graph, edges, width);
-  Check("packed_attention", graph.backend())
-      .required("qkv", qkv, graph.num_receivers(), 3 * width)
-      .required("qkv", qkv, graph.num_senders(), 3 * width);
+  Check("packed_attention", graph.backend()).required("qkv", qkv, graph.num_senders(), 3 * width);
+  if (graph.num_receivers() > graph.num_senders())
+    fail("packed_attention", graph.num_receivers(), " receivers are not among ", graph.num_senders(),
+         " senders");
   check_options("packed_attention", graph, options, edges.weights, width);
   return attend(graph, {.qkv = qkv, .edges = edges}, options, width);
 }

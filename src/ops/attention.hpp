@@ -29,7 +29,8 @@ struct AttentionOptions {
 Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Tensor& v,
                  const AttentionOptions& options, const EdgeData& edges = {});
 
-/// The same with q, k and v side by side in [nodes, 3 * width], as one matrix product gives them.
+/// The same with q, k and v side by side in [senders, 3 * width], as one matrix product gives them. The
+/// receivers are the first of the senders, or all of them.
 Tensor packed_attention(const Graph& graph, const Tensor& qkv, const AttentionOptions& options,
                         const EdgeData& edges = {});
 

@@ -1,15 +1,21 @@
 #include "ops/dense.hpp"
 
+#include <utility>
+
 #include "ops/checks.hpp"
 #include "ops/parts.hpp"
+#include "ops/row_chain.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
 namespace {
 
+thread_local bool bfloat16_wanted = false;
+
 /// gradient += product, with no separate pass when a sum is already there.
 void add_product(const Gradient& gradient, Backend& backend, Product product, int64_t rows, int64_t cols) {
   if (!gradient) return;
+  product.bfloat16 = bfloat16_wanted;
   if (const Tensor sum = gradient.in_place()) {
     product.accumulate = true;
     backend.matmul(product, sum.view());
@@ -27,7 +33,11 @@ Tensor product_with(const char* name, const Tensor& x, const Tensor& weight, boo
       .required("weight", weight, transposed ? width : x.cols(), transposed ? x.cols() : width)
       .optional("bias", bias, 1, width);
   Tensor out(x.backend(), x.rows(), width);
-  x.backend().matmul({.a = x.view(), .b = weight.view(), .transpose_b = transposed, .bias = bias.data()},
+  x.backend().matmul({.a = x.view(),
+                      .b = weight.view(),
+                      .transpose_b = transposed,
+                      .bias = bias.data(),
+                      .bfloat16 = bfloat16_wanted},
                      out.view());
   if (!recording(x, weight, bias)) return out;
   record(out, [x, weight, transposed, d_bias = bias.gradient()](const Tensor& d_out) {
@@ -48,7 +58,23 @@ Tensor product_with(const char* name, const Tensor& x, const Tensor& weight, boo
 
 }  // namespace
 
+Bfloat16Products::Bfloat16Products(bool wanted) : outer_(std::exchange(bfloat16_wanted, wanted)) {}
+
+Bfloat16Products::~Bfloat16Products() { bfloat16_wanted = outer_; }
+
+bool Bfloat16Products::wanted() { return bfloat16_wanted; }
+
+Tensor transposed(const Tensor& x) {
+  const Check present("transposed", x);
+  Tensor out(x.backend(), x.cols(), x.rows());
+  x.backend().transpose_matrix(x.view(), out.view());
+  if (!recording(x)) return out;
+  record(out, [d_x = x.gradient()](const Tensor& d_out) { d_x.add(transposed(d_out.detached())); });
+  return out;
+}
+
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  if (x && weight && x.backend().row_chains() != nullptr) return chain_rows(x, {{weight, bias}});
   return product_with("linear", x, weight, true, bias);
 }
 

@@ -6,19 +6,22 @@
 
 namespace napgnn {
 
-Tensor transform_rows(const Tensor& x, const RowSteps& steps) {
-  const Check check("transform_rows", x);
-  check.optional("residual", steps.residual, x.rows(), x.cols());
-  const bool normalizes = steps.gain || steps.bias;
-  if (normalizes) check.required("gain", steps.gain, 1, x.cols()).required("bias", steps.bias, 1, x.cols());
+RowTransform checked_transform(Backend& backend, const RowSteps& steps, int64_t rows, int64_t cols) {
+  const Check check("transform_rows", backend);
+  check.optional("residual", steps.residual, rows, cols);
+  if (steps.gain || steps.bias)
+    check.required("gain", steps.gain, 1, cols).required("bias", steps.bias, 1, cols);
   if (!(steps.dropout.rate >= 0 && steps.dropout.rate < 1)) {
     fail("transform_rows", "the dropout rate is ", steps.dropout.rate, "; expected at least 0 and below 1");
   }
+  return {steps.gain.data(), steps.bias.data(), steps.epsilon, steps.activation, steps.dropout};
+}
 
-  const RowTransform transform = {steps.gain.data(), steps.bias.data(), steps.epsilon, steps.activation,
-                                  steps.dropout};
+Tensor transform_rows(const Tensor& x, const RowSteps& steps) {
+  const Check present("transform_rows", x);
+  const RowTransform transform = checked_transform(x.backend(), steps, x.rows(), x.cols());
   Tensor out(x.backend(), x.rows(), x.cols());
-  const Tensor moments = normalizes ? Tensor(x.backend(), x.rows(), 2) : Tensor();
+  const Tensor moments = steps.gain ? Tensor(x.backend(), x.rows(), 2) : Tensor();
   x.backend().transform_rows(transform, x.view(), steps.residual.view(), out.view(), moments.view());
   if (!recording(x, steps.gain, steps.bias, steps.residual)) return out;
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "cpu/cpu.hpp"
-#include "cuda/stream.hpp"
+#include "cuda/cuda_backend.hpp"
 #include "devices/devices.hpp"
 #include "emulator.hpp"
 #include "gpu_check/checks.hpp"
@@ -74,6 +74,19 @@ TEST_CASE("each model follows the CPU's loss, with the same bits in every order 
                                      train_briefly(*backends[i], aggregator.name, edges, 8, kSteps).weights));
     }
   }
+}
+
+TEST_CASE("a back end on a caller's stream works there, and leaves the stream to the caller") {
+  const gpu::DeviceStream callers(0);
+  std::vector<float> result(1);
+  {
+    const auto backend = make_cuda_backend(0, callers.get());
+    const Tensor x = Tensor::filled(*backend, 1, 1, 7);
+    callers.download(x.data(), sizeof(float), result.data());
+    CHECK(static_cast<gpu::CudaBackend&>(*backend).stream.get() == callers.get());
+  }
+  CHECK(result[0] == 7);
+  CHECK_NOTHROW(callers.synchronize());
 }
 
 TEST_CASE("the host never waits within a step, the building of its batch included") {

@@ -1,14 +1,17 @@
 #include "cpu/cpu.hpp"
 
-#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include <csignal>
+#include <atomic>
 #include <set>
+#include <thread>
 
-#include "cpu/team_size.hpp"
+#include "cpu/threads.hpp"
 #include "nn/blocks.hpp"
 #include "ops/backends.hpp"
 #include "ops/dense.hpp"
+#include "ops/tape.hpp"
 #include "suite/compare.hpp"
 #include "suite/training.hpp"
 #include "support/catch.hpp"
@@ -36,43 +39,92 @@ TEST_CASE("any number of threads gives the same bits") {
   }
 }
 
-TEST_CASE("a team that loses to one thread shrinks, and is tried again later") {
-  using namespace std::chrono_literals;
-  cpu::TeamSize team;
-  const auto now = cpu::TeamSize::Clock::time_point(1h);
-  team.observe(10ms, 1ms, now);
-  team.observe(60ms, 200ms, now);
-  CHECK(team.choose(4, now) == 4);
-  team.observe(60ms, 5ms, now);
-  CHECK(team.choose(4, now) == 2);
-  team.observe(60ms, 5ms, now);
-  CHECK(team.choose(4, now + 500ms) == 1);
-  CHECK(team.choose(4, now + 2s) == 4);
+namespace {
+
+bool runs_each_task_once(const cpu::Threads& threads, int64_t tasks) {
+  std::vector<int> runs(tasks);
+  threads.for_each(tasks, [&](int64_t task) { ++runs[task]; });
+  return runs == std::vector<int>(tasks, 1);
 }
 
-TEST_CASE("a signal during a product is handled on the thread's own stack") {
-  static thread_local intptr_t own_stack = 0;
-  static volatile std::sig_atomic_t handled = 0;
-  static volatile std::sig_atomic_t strays = 0;
-  own_stack = reinterpret_cast<intptr_t>(__builtin_frame_address(0));
-  std::signal(SIGALRM, [](int) {
-    if (own_stack == 0) return;
-    constexpr intptr_t kDeepest = 1 << 20;
-    const intptr_t depth = own_stack - reinterpret_cast<intptr_t>(__builtin_frame_address(0));
-    if (depth < 0 || depth > kDeepest) strays = strays + 1;
-    handled = handled + 1;
+}  // namespace
+
+TEST_CASE("each task runs once, whoever else is calling") {
+  const cpu::Threads threads(3, nullptr);
+  std::atomic<int> wrong = 0;
+  const auto call = [&] {
+    for (int64_t tasks = 0; tasks < 300; ++tasks) wrong += runs_each_task_once(threads, tasks) ? 0 : 1;
+  };
+  std::thread other(call);
+  call();
+  other.join();
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a task's exception reaches the caller, and the team works on") {
+  const cpu::Threads threads(2, nullptr);
+  const auto refuse_last = [](int64_t task) {
+    if (task == 99) fail("task", "refused");
+  };
+  CHECK_THROWS_WITH(threads.for_each(100, refuse_last), "task: refused");
+  CHECK(runs_each_task_once(threads, 100));
+}
+
+TEST_CASE("a child of fork() can use and destroy its parent's team") {
+  std::optional<cpu::Threads> threads(std::in_place, 2, nullptr);
+  REQUIRE(runs_each_task_once(*threads, 100));
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    const bool right = runs_each_task_once(*threads, 100);
+    threads.reset();
+    _exit(right ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+}
+
+TEST_CASE("a host program's team takes the tasks") {
+  static int asked = 0;
+  const cpu::Threads threads(3, [](void (*work)(void*), void* data, unsigned count, unsigned) {
+    asked = static_cast<int>(count);
+    std::thread other(work, data);  // A runtime may give fewer than were asked for.
+    work(data);
+    other.join();
   });
-  const auto backend = make_cpu_backend(1);
-  const Tensor x = Tensor::filled(*backend, 2000, 128, 1);
-  const Tensor weight = Tensor::filled(*backend, 64, 128, 1);
-  const itimerval often = {{0, 500}, {0, 500}};
-  const itimerval never = {};
-  setitimer(ITIMER_REAL, &often, nullptr);
-  for (int round = 0; round < 100000 && handled < 50 && strays == 0; ++round) linear(x, weight);
-  setitimer(ITIMER_REAL, &never, nullptr);
-  std::signal(SIGALRM, SIG_IGN);
-  CHECK(handled > 0);
-  CHECK(strays == 0);
+  CHECK(runs_each_task_once(threads, 100));
+  CHECK(asked == 3);
+}
+
+TEST_CASE("a bfloat16 product is the float32 product of rounded factors") {
+  const auto backend = make_cpu_backend(2);
+  const auto rounded = [&](Input input) {
+    for (float& value : input.values) {
+      int exponent = 0;
+      const float fraction = std::frexp(value, &exponent);
+      if (backend->has_bfloat16()) value = std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
+    }
+    return input;
+  };
+  Random random(1);
+  for (const auto& [rows, in, out] : {std::array<int64_t, 3>{1, 1, 1}, {7, 33, 70}, {301, 270, 17}}) {
+    const std::vector<Input> inputs = {normal_input(random, rows, in), normal_input(random, out, in),
+                                       normal_input(random, rows, out)};
+    const auto results = [&](bool bfloat16, const std::vector<Input>& of) {
+      const Bfloat16Products precision(bfloat16);
+      const Tensor x = of[0].on(*backend).require_gradient();
+      const Tensor weight = of[1].on(*backend).require_gradient();
+      Tape tape;
+      const Tensor y = linear(x, weight);
+      tape.backward(y, of[2].on(*backend));
+      return std::array{y.to_host(), x.gradient().take().to_host(), weight.gradient().take().to_host()};
+    };
+    const auto actual = results(true, inputs);
+    const auto expected = results(false, {rounded(inputs[0]), rounded(inputs[1]), rounded(inputs[2])});
+    for (size_t i = 0; i < actual.size(); ++i)
+      CHECK_NOTHROW(expect_close("product", actual[i], {expected[i].begin(), expected[i].end()}, 2e-6));
+  }
 }
 
 TEST_CASE("running out of memory names the size and what to reduce") {

@@ -45,6 +45,14 @@ std::vector<Case> cases() {
   return all;
 }
 
+/// Adds graphs of a high mean degree, at which max and min remember their winners.
+std::vector<Case> pooling_cases() {
+  std::vector<Case> all = cases();
+  all.push_back({random_edges(30, 4, 80, 8), 1, 85, Entry::kNodes, false, false});
+  all.push_back({hub_edges(12, 2100, 9), 1, 5, Entry::kNodes, false, false});
+  return all;
+}
+
 Graph graph_of(Backend& backend, const Case& c) {
   return c.entry == Entry::kSegments ? Graph::segments(backend, c.edges.num_receivers, c.edges.dst)
                                      : c.edges.on(backend);
@@ -133,16 +141,18 @@ void add_aggregation_checks(Suite& suite) {
   const std::vector<std::pair<std::string, Reducer>> reducers = {
       {"sum", Reducer::kSum}, {"mean", Reducer::kMean}, {"max", Reducer::kMax}, {"min", Reducer::kMin}};
   for (const auto& named : reducers) {
-    suite.push_back({"pool " + named.first, [reducer = named.second](Backend& backend) {
-                       for (const Case& c : cases()) {
-                         // Rounding could pick another winner than float64 does, so max and min get exact
-                         // inputs.
-                         const bool exact = reducer == Reducer::kMax || reducer == Reducer::kMin;
-                         compare_pool(backend, reducer, c, exact);
-                       }
-                       compare_pool(backend, reducer,
-                                    {random_edges(9, 9, 30, 7), 3, 7, Entry::kNodes, true, true}, false);
-                     }});
+    suite.push_back(
+        {"pool " + named.first, [reducer = named.second](Backend& backend) {
+           for (const Case& c : pooling_cases()) {
+             // Rounding could pick another winner than float64 does, so max and min get exact
+             // inputs.
+             const bool exact = reducer == Reducer::kMax || reducer == Reducer::kMin;
+             compare_pool(backend, reducer, c, exact);
+           }
+           compare_pool(backend, reducer, {random_edges(9, 9, 30, 7), 3, 7, Entry::kNodes, true, true},
+                        false);
+           compare_pool(backend, reducer, {star_edges(2100), 1, 3, Entry::kNodes, false, false}, false);
+         }});
   }
   const std::vector<std::pair<std::string, Weighting>> weightings = {
       {"nap", Weighting::kNap}, {"softmax", Weighting::kSoftmax}, {"non", Weighting::kNon}};

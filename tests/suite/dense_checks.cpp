@@ -3,7 +3,7 @@
 #include "backend/dropout.hpp"
 #include "ops/dense.hpp"
 #include "ops/loss.hpp"
-#include "ops/row_transform.hpp"
+#include "ops/row_chain.hpp"
 #include "suite/compare.hpp"
 #include "suite/reference.hpp"
 #include "suite/suite.hpp"
@@ -121,6 +121,53 @@ void check_transforms(Backend& backend) {
   }
 }
 
+/// Three stages, of which the first may lack its product and the last its transform.
+void check_chains(Backend& backend) {
+  for (const auto& [rows, hidden] : Shapes{{0, 3}, {1, 70}, {205, 7}}) {
+    for (const int form : {0, 1, 2, 3}) {
+      const bool first_product = form % 2 == 0;
+      const bool last_transform = form / 2 == 0;
+      constexpr int64_t kWidth = 5;
+      Random random(rows + form);
+      const Dropout settings = {0.3F, random.word()};
+      const auto draw = [&](int64_t height, int64_t width) { return normal_input(random, height, width); };
+      compare(backend, {concat("chain_rows ", rows, " x ", hidden, ", form ", form),
+                        {draw(rows, kWidth), first_product ? draw(kWidth, kWidth) : Input(),
+                         draw(hidden, kWidth), draw(1, hidden), draw(1, hidden), draw(1, hidden),
+                         draw(kWidth, hidden), dropout_factors(settings, rows, hidden)},
+                        [&](const Tensors& in) {
+                          return chain_rows(
+                              in[0], {{in[1], {}, {.activation = Activation::kGeluTanh}},
+                                      {in[2], in[3], {in[4], in[5], 0.01F, Activation::kGelu, settings}},
+                                      {in[6], {}, {.residual = last_transform ? in[0] : Tensor()}}});
+                        },
+                        [&](const Matrices& in) {
+                          using namespace reference;
+                          Matrix y = activate(first_product ? reference::linear(in[0], in[1], {}) : in[0],
+                                              Activation::kGeluTanh);
+                          y = activate(layer_norm(reference::linear(y, in[2], in[3]), in[4], in[5], 0.01F),
+                                       Activation::kGelu);
+                          y = reference::linear(reference::multiply(y, in[7]), in[6], {});
+                          return last_transform ? reference::add(y, in[0]) : y;
+                        }});
+    }
+  }
+}
+
+void check_transposed(Backend& backend) {
+  Random random(5);
+  compare(backend, {"transposed",
+                    {normal_input(random, 19, 35)},
+                    [](const Tensors& in) { return transposed(in[0]); },
+                    [](const Matrices& in) {
+                      Matrix out(in[0].cols, in[0].rows);
+                      for (int64_t r = 0; r < out.rows; ++r) {
+                        for (int64_t c = 0; c < out.cols; ++c) out(r, c) = in[0](c, r);
+                      }
+                      return out;
+                    }});
+}
+
 void check_activation_range(Backend& backend) {
   Input x(1, 0);
   for (int i = -400; i <= 400; ++i) x.values.push_back(static_cast<float>(i) / 40);
@@ -199,6 +246,8 @@ void add_dense_checks(Suite& suite) {
                              {"tiled products", check_tiled_products},
                              {"reused tensors", check_reuse},
                              {"row transforms", check_transforms},
+                             {"chains of rows", check_chains},
+                             {"transposed", check_transposed},
                              {"activation range", check_activation_range},
                              {"dropout statistics", check_dropout_statistics},
                              {"losses", check_losses},

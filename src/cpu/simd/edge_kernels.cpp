@@ -12,23 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace napgnn::cpu::HWY_NAMESPACE {
 namespace {
 
-template <int kValue>
-using Int = std::integral_constant<int, kValue>;
-
-/// Calls body(Int<vectors>, lanes, column) for panels that cover a row. A panel's sums stay in registers
-/// while the edges stream past.
-template <int kMostVectors, class Body>
-HWY_INLINE void for_each_panel(int64_t width, const Body& body, int64_t column = 0) {
-  for (; column + kMostVectors * kLanes <= width; column += kMostVectors * kLanes) {
-    body(Int<kMostVectors>{}, Whole{}, column);
-  }
-  if constexpr (kMostVectors > 1) {
-    for_each_panel<kMostVectors / 2>(width, body, column);
-  } else if constexpr (kLanes > 1) {
-    if (column < width) body(Int<1>{}, Tail{width - column}, column);
-  }
-}
-
 // Dot products. Summing the lanes of one vector is slow, so the products of many edges are laid in a row and
 // neighbouring lanes are added until one is left for each head. That keeps every lane busy at any degree, and
 // adds in the same order for every edge, so equal keys give equal logits.

@@ -35,10 +35,9 @@ void divide(ConstView a, ConstView b, View out) {
   combine(a, b, out, [](Vec x, Vec y) HWY_ATTR { return x / y; });
 }
 
-void column_sums(ConstView x, float* out) {
+void add_column_sums(ConstView x, float* out) {
   // Eight rows at a time read memory nearly in order, and store an eighth as often.
   constexpr int64_t kRows = 8;
-  std::fill_n(out, x.cols, 0.F);
   for (int64_t first = 0; first < x.rows; first += kRows) {
     const int64_t last = std::min(x.rows, first + kRows);
     for_each_vector(x.cols, [&](auto lanes, int64_t c) HWY_ATTR {
@@ -47,6 +46,11 @@ void column_sums(ConstView x, float* out) {
       lanes.store(lanes.load(out + c) + sum, out + c);
     });
   }
+}
+
+void column_sums(ConstView x, float* out) {
+  std::fill_n(out, x.cols, 0.F);
+  add_column_sums(x, out);
 }
 
 float sum_of_squares(const float* x, int64_t count) {
@@ -77,7 +81,7 @@ void adam(const AdamSlot& slot, const AdamStep& step, int64_t first, int64_t cou
 
 FlatKernels flat_kernels() {
   const char* const target = HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
-  return {target, scale, add, divide, column_sums, sum_of_squares, adam};
+  return {target, scale, add, divide, column_sums, add_column_sums, sum_of_squares, adam};
 }
 
 }  // namespace

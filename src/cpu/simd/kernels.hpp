@@ -55,9 +55,10 @@ struct RowKernels {
   /// `first_row` is the tile's place in the whole matrix, for dropout.
   void (*transform)(const RowTransform& transform, int64_t first_row, ConstView x, ConstView residual,
                     View out, View moments);
-  /// Adds to `d_gain` and `d_bias`.
+  /// Adds to `d_gain` and `d_bias`. `d_x` may be `d_out`. `again`, if present, gets the forward result
+  /// without the residual.
   void (*transform_backward)(const RowTransform& transform, int64_t first_row, ConstView x, ConstView moments,
-                             ConstView d_out, View d_x, float* d_gain, float* d_bias);
+                             ConstView d_out, View d_x, float* d_gain, float* d_bias, View again);
   /// Returns the sum of the terms, unscaled.
   float (*loss)(Loss loss, ConstView logits, ConstView targets, float scale, View d_logits);
 };
@@ -69,6 +70,7 @@ struct FlatKernels {
   void (*add)(ConstView a, ConstView b, View out);
   void (*divide)(ConstView a, ConstView b, View out);
   void (*column_sums)(ConstView x, float* out);
+  void (*add_column_sums)(ConstView x, float* out);
   float (*sum_of_squares)(const float* x, int64_t count);
   /// Updates the elements [first, first + count) of the slot.
   void (*adam)(const AdamSlot& slot, const AdamStep& step, int64_t first, int64_t count);

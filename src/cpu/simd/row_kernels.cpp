@@ -81,7 +81,7 @@ HWY_NOINLINE void transform_with(RowTransform transform, int64_t first_row, Cons
 template <Activation kActivation>
 HWY_NOINLINE void transform_backward_with(RowTransform transform, int64_t first_row, ConstView x,
                                           ConstView moments, ConstView d_out, View d_x, float* d_gain,
-                                          float* d_bias) {
+                                          float* d_bias, View again) {
   const DropoutFactors factors(transform.dropout);
   const bool drops = transform.dropout.rate > 0;
   for (int64_t row = 0; row < x.rows; ++row) {
@@ -94,8 +94,14 @@ HWY_NOINLINE void transform_backward_with(RowTransform transform, int64_t first_
       const Vec unit = lanes.or_else((lanes.load(x.row(row) + c) - mean) * scale, zero());
       const Vec gain = moments ? lanes.load(transform.gain + c) : splat(1);
       const Vec y = moments ? hn::MulAdd(unit, gain, lanes.load(transform.bias + c)) : unit;
-      Vec d_y = lanes.load(d_out.row(row) + c) * activate<kActivation>(y).slope;
-      if (drops) d_y *= factors.at(row_key, c);
+      Tangent result = activate<kActivation>(y);
+      Vec d_y = lanes.load(d_out.row(row) + c) * result.slope;
+      if (drops) {
+        const Vec kept = factors.at(row_key, c);
+        d_y *= kept;
+        result.value *= kept;
+      }
+      if (again) lanes.store(result.value, again.row(row) + c);
       const Vec d_unit = d_y * gain;
       lanes.store(d_unit, d_x.row(row) + c);
       if (!moments) return;
@@ -139,10 +145,10 @@ void transform(const RowTransform& steps, int64_t first_row, ConstView x, ConstV
 }
 
 void transform_backward(const RowTransform& steps, int64_t first_row, ConstView x, ConstView moments,
-                        ConstView d_out, View d_x, float* d_gain, float* d_bias) {
+                        ConstView d_out, View d_x, float* d_gain, float* d_bias, View again) {
   with_activation(steps.activation, [&](auto activation) HWY_ATTR {
     transform_backward_with<decltype(activation)::value>(steps, first_row, x, moments, d_out, d_x, d_gain,
-                                                         d_bias);
+                                                         d_bias, again);
   });
 }
 

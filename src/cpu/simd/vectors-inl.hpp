@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <type_traits>
+
 #include "backend/lanes.hpp"
 #include "cpu/simd/kernels.hpp"
 
@@ -63,6 +65,23 @@ HWY_INLINE void for_each_vector(int64_t width, const Body& body) {
   for (; column + kLanes <= width; column += kLanes) body(Whole{}, column);
   if constexpr (kLanes > 1) {
     if (column < width) body(Tail{width - column}, column);
+  }
+}
+
+template <int kValue>
+using Int = std::integral_constant<int, kValue>;
+
+/// Calls body(Int<vectors>, lanes, column) for panels that cover a row. A panel's sums stay in registers
+/// while the edges stream past.
+template <int kMostVectors, class Body>
+HWY_INLINE void for_each_panel(int64_t width, const Body& body, int64_t column = 0) {
+  for (; column + kMostVectors * kLanes <= width; column += kMostVectors * kLanes) {
+    body(Int<kMostVectors>{}, Whole{}, column);
+  }
+  if constexpr (kMostVectors > 1) {
+    for_each_panel<kMostVectors / 2>(width, body, column);
+  } else if constexpr (kLanes > 1) {
+    if (column < width) body(Int<1>{}, Tail{width - column}, column);
   }
 }
 
