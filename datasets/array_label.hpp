@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/column.hpp"
 #include "core/fail.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -6,9 +6,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/column.hpp"
 #include "core/fail.hpp"
 #include "datasets/read_options.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/column.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

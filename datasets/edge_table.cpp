@@ -6,6 +6,7 @@
 #include "datasets/graph_builder.hpp"
 #include "datasets/io/rows.hpp"
 #include "datasets/io/unicode.hpp"
+#include "datasets/pair_reader.hpp"
 #include "datasets/tables.hpp"
 
 namespace napgnn {
@@ -278,10 +279,10 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   for (size_t i = 0; !bare && i < names.size(); ++i) {
     if (i != ends[0] && i != ends[1]) columns[i] = graph.edges.column(names[i]);
   }
-  const bool pairs = table.width == 2 && ends == Ends{0, 1};
+  std::optional<PairReader> pairs;
+  if (table.width == 2 && ends == Ends{0, 1}) pairs.emplace(file, table.delimiter, graph);
   for (Records records = table.records();;) {
-    for (int32_t src = 0, dst = 0; pairs && records.next_pair(graph.index().small_bound(), src, dst);)
-      graph.add_edge(src, dst, 0);
+    if (pairs) pairs->take(records);
     if (!table.next_row(records)) break;
     const std::vector<Records::Field>& fields = records.fields();
     const bool dictionary =

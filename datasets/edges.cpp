@@ -1,10 +1,9 @@
 #include "datasets/edges.hpp"
 
-#include <memory>
 #include <numeric>
-#include <span>
 
 #include "core/names.hpp"
+#include "core/system_memory.hpp"
 #include "datasets/columns.hpp"
 #include "datasets/io/text.hpp"
 
@@ -39,11 +38,14 @@ class Candidates {
     });
     std::partial_sum(sender_ends.begin(), sender_ends.end(), sender_ends.begin());
     std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
-    std::vector<Entry> by_sender(ends_.back());
+    std::vector<Entry> by_sender;
+    for (std::vector<Entry>* entries : {&by_sender, &entries_}) {
+      reserve_large(*entries, ends_.back());
+      entries->resize(ends_.back());
+    }
     for_each([&](uint64_t src, uint64_t dst, uint64_t origin) {
       by_sender[sender_ends[src]++] = {dst, origin};
     });
-    entries_.resize(by_sender.size());
     uint64_t src = 0;
     for (int64_t at = 0; at < std::ssize(by_sender); ++at) {
       while (at == sender_ends[src]) ++src;
@@ -108,8 +110,10 @@ void prepare_edges(Dataset& data, const EdgeOptions& options, const Notify& noti
   const bool symmetric = !options.directed || !data.directed;
   const int64_t before = data.num_edges();
   const Candidates candidates(data, symmetric, options.self_loops);
-  data.src.clear();
-  data.dst.clear();
+  for (std::vector<int32_t>* ends : {&data.src, &data.dst}) {
+    *ends = std::vector<int32_t>();
+    reserve_large(*ends, candidates.size());
+  }
   std::fill(data.edge_offsets.begin(), data.edge_offsets.end(), 0);
   std::vector<int64_t> rows;
   Changes changes;
@@ -136,59 +140,6 @@ void prepare_edges(Dataset& data, const EdgeOptions& options, const Notify& noti
   for (Column& column : data.edge_columns) select_rows(column, rows);
   data.directed = true;
   if (notify) notify(describe(changes, symmetric, before, data.num_edges()));
-}
-
-EdgeCounts count_edges(const Dataset& data) {
-  // Edges are grouped by their lower end in two rounds, by block and then by node, so that each round writes
-  // to few places at a time. One round over a large graph would miss the cache at every edge.
-  constexpr int kBlockBits = 11;
-  constexpr uint32_t kBlockNodes = 1 << kBlockBits;
-  struct Entry {
-    uint32_t low;
-    uint32_t high_and_direction;
-  };
-  EdgeCounts counts;
-  std::vector<int64_t> ends((data.num_nodes() >> kBlockBits) + 2);
-  for (int64_t e = 0; e < data.num_edges(); ++e)
-    ++ends[(std::min(data.src[e], data.dst[e]) >> kBlockBits) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  const auto entries = std::make_unique_for_overwrite<Entry[]>(data.num_edges());
-  for (int64_t e = 0; e < data.num_edges(); ++e) {
-    const uint32_t low = std::min(data.src[e], data.dst[e]);
-    const uint32_t high = std::max(data.src[e], data.dst[e]);
-    entries[ends[low >> kBlockBits]++] = {low, high << 1 | (data.src[e] > data.dst[e] ? 1 : 0)};
-    counts.loops += low == high ? 1 : 0;
-  }
-  std::vector<bool> seen(2 * data.num_nodes());
-  std::vector<uint32_t> others;
-  for (size_t block = 0; block + 1 < ends.size(); ++block) {
-    const std::span part(entries.get() + (block == 0 ? 0 : ends[block - 1]), entries.get() + ends[block]);
-    std::vector<int64_t> node_ends(kBlockNodes + 1);
-    for (const Entry& entry : part) ++node_ends[entry.low % kBlockNodes + 1];
-    std::partial_sum(node_ends.begin(), node_ends.end(), node_ends.begin());
-    others.resize(part.size());
-    for (const Entry& entry : part) others[node_ends[entry.low % kBlockNodes]++] = entry.high_and_direction;
-    for (uint32_t node = 0; node < kBlockNodes; ++node) {
-      const std::span own(others.data() + (node == 0 ? 0 : node_ends[node - 1]),
-                          others.data() + node_ends[node]);
-      for (const uint32_t other : own) {
-        if (seen[other]) {
-          ++counts.repeats;
-        } else if (other >> 1 != block * kBlockNodes + node) {
-          counts.simple += seen[other ^ 1] ? 0 : 1;
-          counts.one_way += seen[other ^ 1] ? -1 : 1;
-        }
-        seen[other] = true;
-      }
-      for (const uint32_t other : own) seen[other] = false;
-    }
-  }
-  return counts;
-}
-
-bool has_parallel_edges(const Dataset& data) {
-  const EdgeCounts counts = count_edges(data);
-  return counts.repeats > 0 || (!data.directed && counts.one_way < counts.simple);
 }
 
 }  // namespace napgnn

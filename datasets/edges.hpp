@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
 #include "datasets/read_options.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/system_memory.hpp"
 #include "datasets/columns.hpp"
 
 namespace napgnn {
@@ -14,8 +15,13 @@ int64_t GraphBuilder::declare_node(std::string_view id, size_t position) {
 }
 
 void GraphBuilder::reserve_edges(size_t count) {
-  data_.src.reserve(count);
-  data_.dst.reserve(count);
+  reserve_large(data_.src, count);
+  reserve_large(data_.dst, count);
+}
+
+void GraphBuilder::add_edges(const std::vector<NodeIndex::Key>& src, const std::vector<NodeIndex::Key>& dst) {
+  data_.src.insert(data_.src.end(), src.begin(), src.end());
+  data_.dst.insert(data_.dst.end(), dst.begin(), dst.end());
 }
 
 void GraphBuilder::end_graph(std::string_view name, bool directed) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/dataset.hpp"
 #include "datasets/attributes.hpp"
 #include "datasets/io/text.hpp"
 #include "datasets/node_index.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 
@@ -33,6 +33,9 @@ class GraphBuilder {
     const NodeIndex::Key first = index_.key(src);
     return add_edge(first, index_.key(dst), position);
   }
+
+  /// For Nodes::kImplied.
+  void add_edges(const std::vector<NodeIndex::Key>& src, const std::vector<NodeIndex::Key>& dst);
 
   void reserve_edges(size_t count);
   NodeIndex& index() { return index_; }

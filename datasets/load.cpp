@@ -5,7 +5,9 @@
 #include <cstdlib>
 
 #include "core/atomic_file.hpp"
+#include "core/borrowed_numbers.hpp"
 #include "core/names.hpp"
+#include "core/notes.hpp"
 #include "datasets/columns.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/generated/catalogue.hpp"
@@ -21,10 +23,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kDeepestArchive = 3;
-
-Notify or_silence(const Notify& notify) {
-  return notify ? notify : Notify([](const std::string& /*note*/) {});
-}
 
 const Format* format_by_extension(std::string_view name) {
   if (ends_with_any_case(name, ".gz")) name.remove_suffix(3);
@@ -174,6 +172,7 @@ Dataset load_dataset(const std::string& name, const Notify& notify, const ReadOp
   data.source = name;
   if (!options.node_table.empty()) {
     if (data.num_nodes() > 0) validate(data);
+    own_numbers(data);
     add_node_table(data, options, tell);
   }
   validate(data);
@@ -195,7 +194,10 @@ void save_dataset(const Dataset& data, const fs::path& path, const Notify& notif
                   const std::string& format) {
   const Format& chosen = output_format(path, format);
   validate(data);
-  chosen.write(data, path, or_silence(notify));
+  if (!borrows_numbers(data)) return chosen.write(data, path, or_silence(notify));
+  Dataset whole = data;
+  own_numbers(whole);
+  chosen.write(whole, path, or_silence(notify));
 }
 
 }  // namespace napgnn

@@ -55,13 +55,14 @@ int32_t NodeIndex::declare(Key key) {
 void NodeIndex::declare_rest(const std::vector<Key>& src, const std::vector<Key>& dst, size_t first) {
   Key largest = -1;
   for (size_t e = first; e < src.size(); ++e) largest = std::max({largest, src[e], dst[e]});
-  std::vector<bool> used(largest + 1);
+  std::vector<uint8_t> used(largest + 1);
   for (size_t e = first; e < src.size(); ++e) {
-    if (src[e] >= 0) used[src[e]] = true;
-    if (dst[e] >= 0) used[dst[e]] = true;
+    if (src[e] >= 0) used[src[e]] = 1;
+    if (dst[e] >= 0) used[dst[e]] = 1;
   }
+  numbered_.resize(std::max(numbered_.size(), used.size()), kUndeclared);
   for (Key key = 0; key <= largest; ++key) {
-    if (used[key]) declare(key);
+    if (used[key] != 0) declare(key);
   }
   std::vector<std::pair<int64_t, Key>> large;
   for (Key index = 0; index < std::ssize(named_); ++index) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,6 +22,12 @@ struct ReadOptions {
 
   /// Columns that are text even if they look like numbers, each as text_column_key() gives it.
   std::set<std::string> text_columns;
+
+  /// Node features of at least this many bytes stay in an HDF5 file, as Column::borrowed. Never by default.
+  int64_t least_borrowed_bytes = INT64_MAX;
 };
+
+/// For training and predicting. Below it, a copy in memory costs little.
+inline constexpr int64_t kLargeFeatureBytes = 16 << 20;
 
 }  // namespace napgnn

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/borrowed_numbers.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
 #include "datasets/attributes.hpp"
@@ -129,6 +130,7 @@ class Chooser {
     for (std::vector<Column>* columns : {&data_.node_columns, &data_.graph_columns}) {
       for (Column& column : *columns) column.role = column.is_label() ? Role::kAttribute : column.role;
     }
+    for (const Found& one : found) own_numbers(*one.column);
     Column label = found.size() == 1 ? *found[0].column : joined(found);
     if (regression) {
       label = as_numbers(label, data_.source);
@@ -329,6 +331,10 @@ void require_no_settings(const DataSettings& settings, const std::string& datase
 
 void apply_settings(Dataset& data, const DataSettings& given, Purpose purpose, const Notify& notify) {
   DataSettings settings = given;
+  // A single number may turn out to be a category, a split or the label.
+  for (Column& column : data.node_columns) {
+    if (column.width == 1) own_numbers(column);
+  }
   Chooser chooser(data, settings, notify);
   chooser.choose_categories();
   chooser.choose_weight();
@@ -340,9 +346,7 @@ void apply_settings(Dataset& data, const DataSettings& given, Purpose purpose, c
   chooser.choose_label();
   chooser.choose_features();
 
-  if (settings.contains("drop_loops")) drop_loops(data, notify);
-  if (settings.contains("undirected")) make_undirected(data, notify);
-  if (settings.contains("drop_duplicates")) drop_duplicates(data, notify);
+  transform_edges(data, settings, notify);
   if (settings.contains("largest_component")) keep_largest_component(data, notify);
   if (const int64_t count = split_count(settings)) {
     if (!find_label(data)) fail(data.source, "--make-splits divides what is labelled, so give --label too");
@@ -360,7 +364,9 @@ void apply_settings(Dataset& data, const DataSettings& given, Purpose purpose, c
 
 Dataset load_with_settings(const std::string& name, const DataSettings& settings, Purpose purpose,
                            const Notify& notify) {
-  Dataset data = load_dataset(name, notify, read_options(settings));
+  ReadOptions options = read_options(settings);
+  if (purpose == Purpose::kTrain) options.least_borrowed_bytes = kLargeFeatureBytes;
+  Dataset data = load_dataset(name, notify, options);
   apply_settings(data, settings, purpose, notify);
   return data;
 }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "core/dataset.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

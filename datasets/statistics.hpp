@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/dataset.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset.hpp"
 #include "datasets/attributes.hpp"
 #include "datasets/io/table.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -33,6 +33,18 @@ std::vector<int32_t> random_codes(Random& random, int64_t count, int64_t categor
   return codes;
 }
 
+void add_random_columns(Dataset& data, Random& random) {
+  constexpr int64_t kFeatures = 50;
+  constexpr int64_t kClasses = 121;
+  std::vector<float> features(data.num_nodes() * kFeatures);
+  for (float& feature : features) feature = static_cast<float>(random.normal());
+  std::vector<std::string> names(kClasses);
+  for (int64_t i = 0; i < kClasses; ++i) names[i] = std::to_string(i);
+  data.node_columns = {
+      Column::of_numbers("x", Role::kFeature, kFeatures, features),
+      Column::of_codes("y", Role::kLabel, names, random_codes(random, data.num_nodes(), kClasses))};
+}
+
 }  // namespace
 
 Dataset vote_graph() {
@@ -66,8 +78,6 @@ Dataset vote_graph() {
 
 Dataset power_law_graph() {
   constexpr int64_t kNodes = 2400;
-  constexpr int64_t kFeatures = 50;
-  constexpr int64_t kClasses = 121;
   Random random(2);
   std::vector<double> cumulative(kNodes);
   for (int64_t rank = 0; rank < kNodes; ++rank)
@@ -81,12 +91,30 @@ Dataset power_law_graph() {
     return node_of_rank[std::lower_bound(cumulative.begin(), cumulative.end(), mark) - cumulative.begin()];
   });
 
-  std::vector<float> features(kNodes * kFeatures);
-  for (float& feature : features) feature = static_cast<float>(random.normal());
-  std::vector<std::string> names(kClasses);
-  for (int64_t i = 0; i < kClasses; ++i) names[i] = std::to_string(i);
-  data.node_columns = {Column::of_numbers("x", Role::kFeature, kFeatures, features),
-                       Column::of_codes("y", Role::kLabel, names, random_codes(random, kNodes, kClasses))};
+  add_random_columns(data, random);
+  return data;
+}
+
+Dataset uniform_graph() {
+  Random random(3);
+  Dataset data = simple_graph(2400, 33000, [&] { return random.below(2400); });
+  add_random_columns(data, random);
+  return data;
+}
+
+Dataset small_graphs() {
+  Random random(4);
+  Dataset data = {.directed = false};
+  for (int graph = 0; graph < 128; ++graph) {
+    const int64_t nodes = 10 + random.below(31);
+    const Dataset one =
+        simple_graph(nodes, 2 * nodes, [&] { return data.num_nodes() + random.below(nodes); });
+    data.src.insert(data.src.end(), one.src.begin(), one.src.end());
+    data.dst.insert(data.dst.end(), one.dst.begin(), one.dst.end());
+    data.node_offsets.push_back(data.num_nodes() + nodes);
+    data.edge_offsets.push_back(data.num_edges());
+  }
+  add_random_columns(data, random);
   return data;
 }
 
@@ -95,7 +123,10 @@ Dataset toy_dataset(std::string_view name) {
     std::string_view name;
     Dataset (*make)();
   };
-  static constexpr Toy kToys[] = {{"vote", vote_graph}, {"power-law", power_law_graph}};
+  static constexpr Toy kToys[] = {{"vote", vote_graph},
+                                  {"power-law", power_law_graph},
+                                  {"uniform", uniform_graph},
+                                  {"small-graphs", small_graphs}};
   return find_named(kToys, "toy graph", name).make();
 }
 

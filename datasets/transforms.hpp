@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
+#include "datasets/edge_transforms.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 
@@ -13,14 +14,6 @@ namespace napgnn {
 void select_nodes(Dataset& data, const std::vector<int64_t>& rows, std::vector<int64_t> offsets);
 
 // Each says in a note what it changed.
-
-/// Clears `directed`, and keeps one edge of each pair that runs both ways: the first.
-void make_undirected(Dataset& data, const Notify& notify);
-
-/// Keeps the first edge from each sender to each receiver; in an undirected set, between each pair.
-void drop_duplicates(Dataset& data, const Notify& notify);
-
-void drop_loops(Dataset& data, const Notify& notify);
 
 /// In each graph, whatever the directions. Of equal components the first is kept.
 void keep_largest_component(Dataset& data, const Notify& notify);

@@ -6,6 +6,7 @@
 #include <limits>
 #include <unordered_set>
 
+#include "core/borrowed_numbers.hpp"
 #include "core/fail.hpp"
 #include "datasets/labels.hpp"
 
@@ -73,11 +74,13 @@ void check_codes(const std::string& where, const Column& column, const char* uni
 void check_numbers(const std::string& where, const Column& column, const char* unit) {
   if (column.role == Role::kWeight && column.width != 1) fail(where, "a weight is one number per edge");
   const auto refuse_any = [&](auto wrong, const char* expected) {
-    const auto found = std::find_if(column.numbers.begin(), column.numbers.end(), wrong);
-    if (found == column.numbers.end()) return;
-    const int64_t at = found - column.numbers.begin();
-    fail(where, unit, " ", at / column.width, ", value ", at % column.width, " (counting from 0) is ", *found,
-         "; expected ", expected);
+    for_each_run(column, [&](int64_t first, std::span<const float> numbers) {
+      const auto found = std::find_if(numbers.begin(), numbers.end(), wrong);
+      if (found == numbers.end()) return;
+      const int64_t at = found - numbers.begin();
+      fail(where, unit, " ", first + at / column.width, ", value ", at % column.width,
+           " (counting from 0) is ", *found, "; expected ", expected);
+    });
   };
   refuse_any([](float value) { return std::isinf(value); }, "a finite number that fits float32");
   if (column.role == Role::kWeight) refuse_any([](float value) { return std::isnan(value); }, "a weight");
@@ -104,6 +107,8 @@ void check_columns(const Dataset& data, const std::vector<Column>& columns, cons
     if (column.width < 1 || std::ssize(column.numbers) % column.width != 0) {
       fail(where, column.numbers.size(), " numbers do not make rows of ", column.width);
     }
+    if (column.borrowed && (&columns != &data.node_columns || column.is_label() || column.categorical))
+      fail(where, "only the features of nodes may be a view");
     if (!column.doubles.empty() && column.doubles.size() != column.numbers.size())
       fail(where, "its doubles and its numbers differ in length");
     check_length(where, "rows", column.rows(), rows, unit);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/dataset.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

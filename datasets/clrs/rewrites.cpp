@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "datasets/clrs/sparse.hpp"
+
 namespace napgnn::clrs {
 namespace {
 
@@ -68,6 +70,29 @@ void Rewriter::apply(Sample& sample, Draws& positions) const {
     if (changes_[i] == Change::kCycle) rewritten.push_back({close_cycle(values)});
   }
   sample.values = std::move(rewritten);
+}
+
+bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](Probe x, const Probe& y) {
+    x.meaning = y.meaning;
+    return x == y;
+  });
+}
+
+void conform(SampleSet& set, const std::vector<Probe>& wanted, bool sparse) {
+  const auto wants = [&](const auto& test) { return std::any_of(wanted.begin(), wanted.end(), test); };
+  const Rewriter rewriter(
+      set.probes,
+      {.pred_as_input = wants([](const Probe& p) { return p.name == "pred" && p.stage == Stage::kInput; }),
+       .permutations = wants([](const Probe& p) { return p.type == ProbeType::kPermutationPointer; }),
+       .drop_hints = !wants([](const Probe& p) { return p.stage == Stage::kHint; })},
+      find_probe(set.probes, "pred") < 0);
+  set.probes = rewriter.probes();
+  Draws unused(0);
+  for (Sample& sample : set.samples) {
+    rewriter.apply(sample, unused);
+    if (sparse) make_sparse(set.source, set.probes, sample);
+  }
 }
 
 }  // namespace napgnn::clrs

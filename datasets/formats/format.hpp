@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
 #include "datasets/flat.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/text.hpp"
 #include "datasets/read_options.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

@@ -1,4 +1,4 @@
-// napgnn's own format, which holds everything in a Dataset. docs/data.md gives the layout.
+// napgnn's own format, which holds everything in a Dataset. docs/hdf5.md gives the layout.
 
 #include "datasets/io/hdf5.hpp"
 
@@ -126,7 +126,8 @@ void note_strangers(const Hdf5Reader& file, const std::string& group, const std:
   if (!names.empty()) notify(file.place(group) + ": not used: " + join(names));
 }
 
-Column read_column(const Hdf5Reader& file, const std::string& group, std::string name) {
+Column read_column(const Hdf5Reader& file, const std::string& group, std::string name,
+                   int64_t least_borrowed_bytes) {
   if (!file.is_group(group)) fail(file.place(group), "a column is a group that holds numbers, or codes");
   const auto role = read_choice<Role>(file, group, "role", role_names());
   if (file.has(group + "/codes")) {
@@ -139,6 +140,11 @@ Column read_column(const Hdf5Reader& file, const std::string& group, std::string
   if (shape.empty() || shape.size() > 2)
     fail(file.place(numbers), "its shape is ", shape_text(shape), "; expected [rows, width]");
   const int64_t width = shape.size() == 2 ? shape[1] : 1;
+  if (role == Role::kFeature && shape.size() == 2 &&
+      4.0 * shape[0] * width >= static_cast<double>(least_borrowed_bytes)) {
+    if (auto rows = file.map_rows(numbers))
+      return {.name = std::move(name), .width = width, .borrowed = std::move(rows)};
+  }
   if (file.is_float32(numbers))
     return Column::of_numbers(std::move(name), role, width, file.read<float>(numbers).values);
   return Column::of_doubles(std::move(name), role, width, file.read<double>(numbers).values);
@@ -167,7 +173,7 @@ void check_version(const Hdf5Reader& file) {
   }
 }
 
-Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& notify) {
+Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
   const Hdf5Reader file(input.chosen_path());
   check_version(file);
   Dataset data;
@@ -185,7 +191,10 @@ Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& n
     known.emplace_back(name);
     if (!file.has(name)) continue;
     for (const std::string& key : file.members(name)) {
-      (data.*columns).push_back(read_column(file, concat(name, "/", key), unescape(key)));
+      (data.*columns)
+          .push_back(
+              read_column(file, concat(name, "/", key), unescape(key),
+                          columns == &Dataset::node_columns ? options.least_borrowed_bytes : INT64_MAX));
     }
   }
   const size_t splits = file.has("splits") ? file.members("splits").size() : 0;

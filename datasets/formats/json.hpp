@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/dataset.hpp"
 #include "datasets/io/text.hpp"
 #include "datasets/read_options.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn {
 

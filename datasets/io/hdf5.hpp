@@ -13,6 +13,8 @@
 
 namespace napgnn {
 
+class BorrowedNumbers;
+
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(const std::filesystem::path& path);
@@ -37,6 +39,10 @@ class Hdf5Reader {
     read_into(name, scalar_of<T>(), array.values.data());
     return array;
   }
+
+  /// A float32 matrix as it lies in the file, which is mapped into memory, once its checksums have held. Null
+  /// if it is packed, of another type, or not stored in whole rows.
+  std::shared_ptr<const BorrowedNumbers> map_rows(const std::string& name) const;
 
   /// Of fixed or variable length.
   std::vector<std::string> read_strings(const std::string& name) const;

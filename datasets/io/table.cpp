@@ -113,24 +113,6 @@ bool Records::next() {
   return true;
 }
 
-bool Records::next_pair(int64_t bound, int32_t& first, int32_t& second) {
-  const char* at = text_ + next_;
-  while (is_line_end(*at)) ++at;
-  const auto take = [&at, bound](int32_t& number) {
-    const char* const digits = at;
-    uint64_t value = 0;
-    for (; is_digit(*at); ++at) value = value * 10 + (*at - '0');
-    number = static_cast<int32_t>(value);
-    return at != digits && at - digits <= 9 && value < static_cast<uint64_t>(bound) &&
-           (*digits != '0' || at - digits == 1);
-  };
-  if (!take(first) || (*at != delimiter_ && (delimiter_ != ' ' || *at != '\t'))) return false;
-  ++at;
-  if (!take(second) || !is_line_end(*at)) return false;
-  next_ = at - text_;
-  return true;
-}
-
 char choose_delimiter(const TextFile& file, size_t& start) {
   const std::string_view text = file.text();
   if (text.size() > 5 && lower_case(text.substr(0, 4)) == "sep=" && is_line_end(text[5])) {

@@ -24,9 +24,9 @@ class Records {
 
   bool next();
 
-  /// Takes the next record if it is just two plainly written integers below `bound`: most of a large edge
-  /// list.
-  bool next_pair(int64_t bound, int32_t& first, int32_t& second);
+  /// Where the next record is looked for: at the end of a line, unless none was read yet.
+  size_t cursor() const { return next_; }
+  void move_to(size_t cursor) { next_ = cursor; }
 
   std::vector<Field>& fields() { return fields_; }
   size_t position() const { return start_; }

@@ -6,6 +6,8 @@
 #include <boost/random/linear_congruential.hpp>
 #include <cmath>
 
+#include "datasets/salsa/salsa.hpp"
+
 namespace napgnn::salsa {
 namespace {
 
@@ -69,6 +71,11 @@ std::vector<Edge> connected_edges(clrs::Sampler& draw) {
 }
 
 }  // namespace
+const std::vector<clrs::Recipe>& recipes() {
+  static const std::vector<clrs::Recipe> all = recipes_on(connected_graph);
+  return all;
+}
+
 }  // namespace napgnn::salsa
 
 template <>
@@ -117,13 +124,7 @@ std::vector<Edge> watts_strogatz(Draws& random, int num_nodes, int degree, doubl
   return edges;
 }
 
-double least_probability(int num_nodes) {
-  const double n = std::max(num_nodes, 16);  // All training sizes share the range of the largest.
-  return std::log(n) / n;
-}
-
 clrs::Adjacency connected_graph(clrs::Sampler& draw, bool weighted) {
-  if (draw.given) return draw.given->graph(clrs::GraphShape::kUndirected, weighted);
   std::vector<Edge> edges = connected_edges(draw);
   if (weighted) {
     for (Edge& edge : edges) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "datasets/clrs/graphs.hpp"
 #include "datasets/salsa/distributed.hpp"
@@ -31,9 +33,11 @@ Extent sparse_extent(const Recipe& recipe, int size, const clrs::SamplerOptions&
 enum Weights : bool { kUnweighted, kWeighted };
 
 template <class Run>
-Recipe on_graph(const char* name, const char* summary, Weights weighted, double (*frames)(Extent), Run run) {
+Recipe on_graph(GraphMaker make, const char* name, const char* summary, Weights weighted,
+                double (*frames)(Extent), Run run) {
   const auto draw_and_run = [=](Recorder& trace, Sampler& draw) {
-    const Adjacency graph = connected_graph(draw, weighted);
+    const Adjacency graph =
+        draw.given ? draw.given->graph(clrs::GraphShape::kUndirected, weighted) : make(draw, weighted);
     trace.start_sparse(graph, weighted);
     if constexpr (std::is_invocable_v<Run, Recorder&, const Adjacency&, int>) {
       run(trace, graph, draw.source());
@@ -54,24 +58,28 @@ Recipe on_graph(const char* name, const char* summary, Weights weighted, double 
 
 }  // namespace
 
-const std::vector<Recipe>& recipes() {
+double least_probability(int num_nodes) {
+  const double n = std::max(num_nodes, 16);  // All training sizes share the range of the largest.
+  return std::log(n) / n;
+}
+
+std::vector<Recipe> recipes_on(GraphMaker make) {
   const auto one_a_node = [](Extent e) { return e.n + 1; };
-  static const std::vector<Recipe> all = {
+  return {
       on_graph(
-          "bfs", "breadth-first search", kUnweighted, [](Extent e) { return e.depth + 1; }, clrs::bfs),
+          make, "bfs", "breadth-first search", kUnweighted, [](Extent e) { return e.depth + 1; }, clrs::bfs),
       on_graph(
-          "dfs", "depth-first search", kUnweighted, [](Extent e) { return 3 * e.n; }, clrs::dfs),
-      on_graph("dijkstra", "shortest paths from a source", kWeighted, one_a_node, clrs::dijkstra),
+          make, "dfs", "depth-first search", kUnweighted, [](Extent e) { return 3 * e.n; }, clrs::dfs),
+      on_graph(make, "dijkstra", "shortest paths from a source", kWeighted, one_a_node, clrs::dijkstra),
       on_graph(
-          "eccentricity", "the most hops from a source, by flood and echo", kUnweighted,
+          make, "eccentricity", "the most hops from a source, by flood and echo", kUnweighted,
           [](Extent e) { return 2 * e.depth + 2; }, eccentricity),
       on_graph(
-          "fast_mis", "a maximal independent set, by drawing lots", kUnweighted,
+          make, "fast_mis", "a maximal independent set, by drawing lots", kUnweighted,
           [](Extent e) { return std::log(e.n) + 2; }, fast_mis),
-      on_graph("mst_prim", "a minimum spanning tree, grown from a source", kWeighted, one_a_node,
+      on_graph(make, "mst_prim", "a minimum spanning tree, grown from a source", kWeighted, one_a_node,
                clrs::mst_prim),
   };
-  return all;
 }
 
 }  // namespace napgnn::salsa

@@ -10,6 +10,11 @@ namespace napgnn::salsa {
 /// The six algorithms of SALSA-CLRS (Minder et al. 2023), by name. clrs::Generator makes their samples.
 const std::vector<clrs::Recipe>& recipes();
 
+using GraphMaker = clrs::Adjacency (*)(clrs::Sampler&, bool weighted);
+
+/// The same on other graphs. With no maker they run on given graphs only, and need no Boost.
+std::vector<clrs::Recipe> recipes_on(GraphMaker make);
+
 /// The benchmark's metrics of an algorithm's one output. Each is taken a graph, then averaged.
 class Score {
  public:

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/dataset.hpp"
+#include "napgnn/dataset.hpp"
 
 namespace napgnn::test {
 
