@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "core/fail.hpp"
-#include "model_file/encoding.hpp"
+#include "model_file/encoded_rows.hpp"
 
 namespace napgnn {
 
@@ -12,7 +9,8 @@ class EncodedGraphs {
  public:
   /// `data` has had its edges prepared as `encoding` says. Throws if it lacks a column that the model needs.
   /// An unseen category counts as missing, with a note.
-  EncodedGraphs(const Dataset& data, const Encoding& encoding, const Notify& notify);
+  EncodedGraphs(Dataset data, const Encoding& encoding, const Notify& notify);
+  EncodedGraphs(EncodedGraphs&&) = default;  // A copy's rows would point to the columns of the original.
 
   /// The disjoint union of these graphs.
   GraphBatch batch(Backend& backend, std::span<const int64_t> graphs) const;
@@ -20,29 +18,21 @@ class EncodedGraphs {
   /// The rows of the label (nodes, or graphs) that a model's outputs on that batch stand for.
   std::vector<int64_t> output_rows(std::span<const int64_t> graphs) const;
 
-  int64_t num_graphs() const { return std::ssize(node_offsets_) - 1; }
-  uint64_t fingerprint() const;
+  const Dataset& data() const { return data_; }
+  const EncodedRows& nodes() const { return nodes_; }
+  const EncodedRows& edges() const { return edges_; }
+  /// Absent if the model reads none.
+  const std::optional<std::vector<float>>& edge_weights() const { return edge_weights_; }
 
-  /// The inputs of all nodes, or all edges.
-  struct Rows {
-    InputWidths widths;
-    std::vector<float> numbers;
-    int64_t code_columns = 0;
-    std::vector<int32_t> codes;  ///< [rows, code_columns]: rows of the model's table, or kMissingCode.
-  };
+  int64_t num_graphs() const { return data_.num_graphs(); }
+  uint64_t fingerprint() const;
 
  private:
   Level level_;
-  std::vector<int64_t> node_offsets_, edge_offsets_;
-  std::vector<int32_t> src_, dst_;
-  Rows nodes_, edges_;
-  bool weighted_;
-  std::vector<float> edge_weights_;
+  Dataset data_;
+  std::vector<Column> degrees_;  ///< The inputs of nodes that have none.
+  EncodedRows nodes_, edges_;
+  std::optional<std::vector<float>> edge_weights_;
 };
-
-/// [rows, encoding.target_width()] as the loss takes them: class numbers, or standardised numbers. NaN is
-/// missing. Throws if the label is not one that the model can give.
-std::vector<float> encode_targets(const std::string& source, const Column& label, Level level,
-                                  const Encoding& encoding);
 
 }  // namespace napgnn

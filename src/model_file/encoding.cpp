@@ -16,10 +16,11 @@ ColumnEncoding fit_column(const Column& column, const std::vector<int64_t>& rows
   ColumnEncoding encoding = {column.name, column.categorical, column.categories};
   if (column.categorical) return encoding;
   const auto for_each_value = [&](const auto& visit) {
+    std::vector<float> values(column.width);
     for (const int64_t row : rows) {
+      column.read_rows(row, 1, values.data());
       for (int64_t c = 0; c < column.width; ++c) {
-        const float value = column.numbers[row * column.width + c];
-        if (!std::isnan(value)) visit(c, value);
+        if (!std::isnan(values[c])) visit(c, values[c]);
       }
     }
   };

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dataset.hpp"
+#include "napgnn/model.hpp"
 #include "nn/batch.hpp"
 
 namespace napgnn {
@@ -17,12 +17,7 @@ struct ColumnEncoding {
   std::vector<float> fallback;      ///< For each number: what stands in for a missing value.
 
   int64_t width() const { return categorical ? std::ssize(categories) : std::ssize(shift); }
-};
-
-enum class Answer {
-  kClass,    ///< One class of many.
-  kLabels,   ///< Many labels, each 0 or 1.
-  kNumbers,  ///< Regression.
+  bool operator==(const ColumnEncoding&) const = default;
 };
 
 /// All that a model must remember to read a new data set as it read the one it was trained on.

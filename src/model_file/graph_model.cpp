@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "core/names.hpp"
 #include "model_file/weights.hpp"
@@ -146,17 +145,6 @@ std::map<std::string, std::string> GraphModel::describe() const {
   return {{"kind", kKind},
           {"network", network.dump()},
           {"encoding", encoding.dump(-1, ' ', false, Json::error_handler_t::replace)}};
-}
-
-std::vector<float> GraphModel::outputs(const EncodedGraphs& graphs, int64_t batch_size) const {
-  std::vector<float> all;
-  for (int64_t first = 0; first < graphs.num_graphs(); first += batch_size) {
-    std::vector<int64_t> members(std::min(batch_size, graphs.num_graphs() - first));
-    std::iota(members.begin(), members.end(), first);
-    const std::vector<float> part = network_.forward(graphs.batch(backend(), members)).to_host();
-    all.insert(all.end(), part.begin(), part.end());
-  }
-  return all;
 }
 
 }  // namespace napgnn

@@ -21,9 +21,6 @@ class GraphModel {
   /// The metadata that load() needs beside the weights.
   std::map<std::string, std::string> describe() const;
 
-  /// The raw outputs for every node, or every graph: [rows, encoding().label.width()].
-  std::vector<float> outputs(const EncodedGraphs& graphs, int64_t batch_size) const;
-
   const Encoding& encoding() const { return encoding_; }
   const Network& network() const { return network_; }
   Backend& backend() const { return network_.parameters().backend(); }

@@ -1,6 +1,7 @@
 #include "reasoning/inference.hpp"
 
-#include "reasoning/rollout.hpp"
+#include "core/fail.hpp"
+#include "core/names.hpp"
 
 namespace napgnn::reasoning {
 namespace {
@@ -16,9 +17,8 @@ void take_true_steps(Rollout& rollout) {
 /// Calls values_of(probe, logits) for each output, which gives a list for each sample of the rollout, and
 /// puts those back in the order of `samples`.
 template <class ValuesOf>
-std::vector<Answer> read_outputs(Rollout& rollout, std::span<const Sample> samples,
-                                 const ValuesOf& values_of) {
-  const std::vector<Tensor> logits = rollout.output_logits();
+std::vector<Answer> read_outputs(const Rollout& rollout, const std::vector<Tensor>& logits,
+                                 std::span<const Sample> samples, const ValuesOf& values_of) {
   std::vector<Answer> answers(samples.size(), Answer(logits.size()));
   for (size_t i = 0; i < logits.size(); ++i) {
     if (!logits[i]) continue;
@@ -32,9 +32,10 @@ std::vector<Answer> read_outputs(Rollout& rollout, std::span<const Sample> sampl
   return answers;
 }
 
-std::vector<Answer> read_cells(Rollout& rollout, std::span<const Sample> samples) {
+std::vector<Answer> read_cells(const Rollout& rollout, const std::vector<Tensor>& outputs,
+                               std::span<const Sample> samples) {
   constexpr int kSharpeningRounds = 50;
-  return read_outputs(rollout, samples, [&](const Probe& probe, const Tensor& logits) {
+  return read_outputs(rollout, outputs, samples, [&](const Probe& probe, const Tensor& logits) {
     const bool permutes = probe.type == ProbeType::kPermutationPointer;
     return rollout.whole().hardened(probe,
                                     permutes ? sinkhorn(rollout.whole(), logits, kSharpeningRounds) : logits);
@@ -46,22 +47,23 @@ std::vector<Answer> read_cells(Rollout& rollout, std::span<const Sample> samples
 std::vector<Answer> output_logits(const Reasoner& model, size_t algorithm, std::span<const Sample> samples) {
   Rollout rollout(model, algorithm, samples, false);
   take_true_steps(rollout);
-  return read_outputs(rollout, samples, [&](const Probe& probe, const Tensor& logits) {
-    const std::vector<float> all = logits.to_host();
-    std::vector<std::vector<float>> parts;
-    auto next = all.begin();
-    for (const Sample* sample : rollout.whole().samples()) {
-      parts.emplace_back(next, next + Layout::elements(probe, *sample));
-      next += std::ssize(parts.back());
-    }
-    return parts;
-  });
+  return read_outputs(rollout, rollout.output_logits(), samples,
+                      [&](const Probe& probe, const Tensor& logits) {
+                        const std::vector<float> all = logits.to_host();
+                        std::vector<std::vector<float>> parts;
+                        auto next = all.begin();
+                        for (const Sample* sample : rollout.whole().samples()) {
+                          parts.emplace_back(next, next + Layout::elements(probe, *sample));
+                          next += std::ssize(parts.back());
+                        }
+                        return parts;
+                      });
 }
 
 std::vector<Answer> predict(const Reasoner& model, size_t algorithm, std::span<const Sample> samples) {
   Rollout rollout(model, algorithm, samples, false);
   take_true_steps(rollout);
-  return read_cells(rollout, samples);
+  return read_cells(rollout, rollout.output_logits(), samples);
 }
 
 bool Settling::settled_by(Answer hints) {
@@ -85,23 +87,55 @@ bool Settling::settled_by(Answer hints) {
   return quiet_steps_ >= kQuietSteps && !converging;
 }
 
-FreeRun run_until_settled(const Reasoner& model, size_t algorithm, const Sample& sample, int64_t max_steps,
-                          const std::function<void(int64_t, const Answer&)>& on_hints) {
-  Rollout rollout(model, algorithm, {&sample, 1}, false);
-  Settling settling(rollout.probes());
-  bool settled = false;
-  do {
-    rollout.step();
-    const std::vector<Tensor> logits = rollout.hint_logits();
-    Answer hints(logits.size());
-    for (size_t i = 0; i < logits.size(); ++i) {
-      if (logits[i]) hints[i] = std::move(rollout.running().hardened(rollout.probes()[i], logits[i]).front());
-    }
-    on_hints(rollout.steps(), hints);
-    settled = settling.settled_by(std::move(hints));
-    rollout.feed_back(logits);
-  } while (!settled && rollout.steps() < max_steps);
-  return {std::move(read_cells(rollout, {&sample, 1}).front()), rollout.steps(), settled};
+SteppedRun::SteppedRun(const Reasoner& model, size_t algorithm, Sample sample)
+    : sample_(std::move(sample)),
+      rollout_(model, algorithm, {&sample_, 1}, false),
+      settling_(rollout_.probes()),
+      hints_(rollout_.probes().size()) {}
+
+void SteppedRun::step() {
+  rollout_.step();
+  const std::vector<Tensor> logits = rollout_.hint_logits();
+  for (size_t i = 0; i < logits.size(); ++i) {
+    if (logits[i]) hints_[i] = std::move(rollout_.running().hardened(probes()[i], logits[i]).front());
+  }
+  settled_ = settling_.settled_by(hints_);
+  rollout_.feed_back(logits);
+}
+
+Answer SteppedRun::outputs() const {
+  if (steps() == 0) fail_usage("a reasoner has no outputs before its first step");
+  return std::move(read_cells(rollout_, rollout_.outputs_so_far(), {&sample_, 1}).front());
+}
+
+std::vector<float> SteppedRun::cells(size_t probe) const {
+  if (probes()[probe].stage == Stage::kOutput) return std::move(outputs()[probe]);
+  if (!hints_[probe].empty()) return hints_[probe];
+  const std::vector<float>& frames = sample_.values[probe];
+  const int64_t count = sample_.cells(probes()[probe]);
+  const int64_t first = std::min(steps() * count, std::ssize(frames) - count);
+  return {frames.begin() + first, frames.begin() + first + count};
+}
+
+void SteppedRun::set(size_t probe, std::span<const float> cells) {
+  const Probe& described = probes()[probe];
+  if (described.stage == Stage::kOutput) fail_usage("'", described.name, "' is an output, and cannot be set");
+  const Sample alone = {
+      sample_.num_nodes, 1, sample_.offsets, sample_.neighbours, {{cells.begin(), cells.end()}}};
+  check_sample("set", {described}, alone);
+  sample_.values[probe] = alone.values[0];
+  hints_[probe].clear();
+  rollout_.replace(probe, cells);
+  settling_ = Settling(probes());
+  settled_ = false;
+}
+
+size_t choose_algorithm(const Reasoner& model, const std::string& name) {
+  const auto& known = model.algorithms();
+  if (!name.empty()) return &find_named(known, "algorithm", name.substr(name.find(':') + 1)) - known.data();
+  if (known.size() > 1)
+    fail_usage("the model knows ", join(names_of(known)), ": choose one with --algorithm");
+  return 0;
 }
 
 }  // namespace napgnn::reasoning

@@ -2,7 +2,7 @@
 
 // Running a reasoner, with no Tape open. Memory does not grow with the number of steps.
 
-#include "reasoning/reasoner.hpp"
+#include "reasoning/rollout.hpp"
 
 namespace napgnn::reasoning {
 
@@ -32,15 +32,38 @@ class Settling {
   int64_t moves_ = 0;
 };
 
-struct FreeRun {
-  Answer outputs;
-  int64_t steps = 0;
-  bool settled = false;  ///< If not, it ran out of steps.
+/// A run on one sample whose length is not known. The model must outlive it.
+class SteppedRun {
+ public:
+  /// Of the sample's hints, only the first frame is read.
+  SteppedRun(const Reasoner& model, size_t algorithm, Sample sample);
+
+  const std::vector<Probe>& probes() const { return rollout_.probes(); }
+  const Sample& sample() const { return sample_; }
+  int64_t steps() const { return rollout_.steps(); }
+  bool settled() const { return settled_; }
+  const Tensor& hidden() const { return rollout_.hidden(); }
+
+  void step();
+  /// The cells of the hints that the last step predicted.
+  const Answer& hints() const { return hints_; }
+  /// Those of the outputs, after a step.
+  Answer outputs() const;
+
+  /// Of any probe, as they stand.
+  std::vector<float> cells(size_t probe) const;
+  /// For an input or a hint. Throws if the cells are not of its number and range.
+  void set(size_t probe, std::span<const float> cells);
+
+ private:
+  Sample sample_;
+  Rollout rollout_;
+  Settling settling_;
+  Answer hints_;
+  bool settled_ = false;
 };
 
-/// Runs on a sample whose length is not known, until the predicted hints settle or `max_steps` are taken.
-/// `on_hints` gets the cells of the hints after each step, from 1.
-FreeRun run_until_settled(const Reasoner& model, size_t algorithm, const Sample& sample, int64_t max_steps,
-                          const std::function<void(int64_t step, const Answer& hints)>& on_hints);
+/// `name` may have its suite in front, and may be empty if the model knows only one.
+size_t choose_algorithm(const Reasoner& model, const std::string& name);
 
 }  // namespace napgnn::reasoning

@@ -48,12 +48,14 @@ Tensor cost(const Layout& layout, const Probe& probe, size_t index, int64_t fram
 
 }  // namespace
 
-Tensor training_loss(const Reasoner& model, size_t algorithm, std::span<const Sample> samples, Noise noise) {
+Tensor training_loss(const Reasoner& model, size_t algorithm, std::span<const Sample> samples, Noise noise,
+                     std::span<const Sample> whole_batch) {
   Rollout rollout(model, algorithm, samples, true);
   const std::vector<Probe>& probes = rollout.probes();
   std::vector<float> weights(probes.size());
   for (size_t i = 0; i < probes.size(); ++i) {
-    if (model.ends(algorithm).decoders[i]) weights[i] = cell_weight(probes[i], i, samples);
+    if (model.ends(algorithm).decoders[i])
+      weights[i] = cell_weight(probes[i], i, whole_batch.empty() ? samples : whole_batch);
   }
   Tensor total;
   const auto add_costs = [&](const Layout& layout, int64_t frame, const std::vector<Tensor>& logits) {

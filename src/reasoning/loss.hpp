@@ -12,7 +12,9 @@ struct Noise {
 };
 
 /// The sum of one term for each output and decoded hint, as [1, 1]. A term is the mean over all its cells
-/// that count, in every sample and step.
-Tensor training_loss(const Reasoner& model, size_t algorithm, std::span<const Sample> samples, Noise noise);
+/// that count, in every sample and step. If the samples are a part of `whole_batch`, it is their part of its
+/// loss.
+Tensor training_loss(const Reasoner& model, size_t algorithm, std::span<const Sample> samples, Noise noise,
+                     std::span<const Sample> whole_batch = {});
 
 }  // namespace napgnn::reasoning

@@ -175,6 +175,13 @@ void Rollout::force(const std::vector<bool>& chosen) {
   }
 }
 
+void Rollout::replace(size_t probe, std::span<const float> cells) {
+  if (!values_[probe]) return;
+  std::vector<float> values;
+  Layout::append(probes_[probe], *samples_.front(), cells, values);
+  values_[probe] = running_->upload(probes_[probe], values);
+}
+
 std::vector<Tensor> Rollout::output_logits() {
   keep(0);
   const auto joined = [&](Tensor Snapshot::*member) {

@@ -37,6 +37,13 @@ class Rollout {
   /// Replaces those by the true ones, for the running samples that are `chosen`.
   void force(const std::vector<bool>& chosen);
 
+  /// Replaces an input or a hint of a batch of one, for the next step.
+  void replace(size_t probe, std::span<const float> cells);
+  const Tensor& hidden() const { return hidden_; }
+
+  /// The outputs of the running samples, as if the last step were their last.
+  std::vector<Tensor> outputs_so_far() const { return decode(Stage::kOutput, *running_, last_); }
+
   /// Lets the rest go too, and decodes the whole batch's outputs, each sample's from its last step.
   std::vector<Tensor> output_logits();
 

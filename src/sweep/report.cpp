@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/atomic_file.hpp"
 #include "core/csv.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
@@ -269,6 +270,14 @@ std::string report_html(const Grid& grid, const std::string& dataset, const Summ
                 ranking_html(grid, summary), grid_html(grid, summary), chosen_runs_html(summary),
                 section("Options", "Those that were not given are as the first of the ranking had them."),
                 table_html(options), "</html>\n");
+}
+
+Summary write_report(const std::filesystem::path& folder, const Grid& grid, const std::string& dataset,
+                     const std::vector<RunRecord>& records) {
+  write_file(folder / "results.csv", results_csv(grid, dataset, records));
+  Summary summary = summarize(grid, records);
+  write_file(folder / "report.html", report_html(grid, dataset, summary));
+  return summary;
 }
 
 }  // namespace napgnn

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "sweep/summary.hpp"
 
 namespace napgnn {
@@ -15,5 +17,9 @@ std::string results_csv(const Grid& grid, const std::string& dataset, const std:
 
 /// One page that loads nothing and runs no script.
 std::string report_html(const Grid& grid, const std::string& dataset, const Summary& summary);
+
+/// Writes results.csv and report.html. The summary points into `records`.
+Summary write_report(const std::filesystem::path& folder, const Grid& grid, const std::string& dataset,
+                     const std::vector<RunRecord>& records);
 
 }  // namespace napgnn

@@ -48,6 +48,10 @@ std::vector<int64_t> Sweep::pending(Shard shard) const {
   return runs;
 }
 
+int Sweep::usual_jobs(Shard shard, const std::string& device, int cores) const {
+  return static_cast<int>(std::clamp<int64_t>(std::ssize(pending(shard)), 1, device == "cpu" ? cores : 1));
+}
+
 std::vector<RunRecord> Sweep::records() const {
   std::vector<RunRecord> all(grid_.num_runs());
   for (int64_t run = 0; run < grid_.num_runs(); ++run) all[run] = folder_.read(run);

@@ -3,6 +3,10 @@
 #include "train/graph_defaults.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/system_memory.hpp"
+#include "datasets/columns.hpp"
 
 namespace napgnn {
 namespace {
@@ -23,7 +27,7 @@ int64_t input_width(const Dataset& data) {
 
 }  // namespace
 
-TrainOptions graph_defaults(const Dataset& data, Label label) {
+TrainOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
   TrainOptions options;
   options.schedule = "cosine";
   options.warmup = 0.05;
@@ -32,7 +36,15 @@ TrainOptions graph_defaults(const Dataset& data, Label label) {
   options.batch_size =
       std::clamp<int64_t>(kNodesInBatch * data.num_graphs() / std::max<int64_t>(1, data.num_nodes()), 1, 32);
 
-  if (data.num_graphs() > 1) {
+  if (sampled) {
+    options.dim = 64;
+    options.layers = 2;
+    options.dropout = input_width(data) >= kWideInput ? 0.5 : 0.1;
+    options.lr = 0.003;
+    options.batch_size = 1024;
+    options.epochs =
+        std::clamp<int64_t>(kUpdates / (data.num_nodes() * 3 / 5 / options.batch_size + 1), 3, 100);
+  } else if (data.num_graphs() > 1) {
     const int64_t batches = data.num_graphs() * 3 / 5 / options.batch_size + 1;
     options.layers = 4;
     options.lr = 0.003;
@@ -50,6 +62,38 @@ TrainOptions graph_defaults(const Dataset& data, Label label) {
     options.epochs = 200;
   }
   return options;
+}
+
+void check_step_fits(const Dataset& data, Level level, const TrainOptions& options) {
+  const auto all_nodes = static_cast<double>(data.num_nodes());
+  // At the least: a directed file may or may not list the reverses itself.
+  const double degree = static_cast<double>(data.num_edges()) * (data.directed ? 1 : 2) / all_nodes + 1;
+  const std::string& name = options.aggregator;
+  const bool by_edge = feature_width(data.edge_columns) > 0 || name == "std" || name == "pna" ||
+                       name == "gatv2" || name == "lcm";
+  const bool attends = name == "nap" || name == "softmax" || name == "bert" || name == "non";
+  constexpr double kRowsPerNode = 11;  // That a block keeps for the backward pass.
+  constexpr double kIndexFloats = 6;   // An edge, in the graph and its transpose.
+  const double edge_floats = (by_edge ? options.dim : 0) + (attends ? options.heads : 0);
+
+  const bool sampled = options.fanout > 0;
+  const double edges_each = sampled ? std::min<double>(degree, options.fanout) : degree;
+  double nodes = std::min(all_nodes, options.batch_size * (sampled ? 1 : all_nodes / data.num_graphs()));
+  double floats = sampled ? 0 : nodes * degree * kIndexFloats;
+  for (int64_t layer = 0; layer < options.layers; ++layer) {
+    floats +=
+        nodes * (kRowsPerNode * options.dim + edges_each * (edge_floats + (sampled ? kIndexFloats : 0)));
+    if (sampled) nodes = all_nodes * -std::expm1(-nodes * (1 + edges_each) / all_nodes);
+  }
+  floats += nodes * 6 * options.dim + 2 * degree * all_nodes;
+  if (floats * sizeof(float) <= system_memory()) return;
+  const bool many = data.num_graphs() > 1 && options.batch_size > 1;
+  fail("out of memory", "a training step on ", data.source, " takes at least ",
+       bytes_text(floats * sizeof(float)), ", and there is ", bytes_text(system_memory()), "; ",
+       sampled                 ? "reduce --fanout, --batch-size or --layers"
+       : many                  ? "reduce --batch-size"
+       : level == Level::kNode ? "--fanout 10 trains on sampled neighbourhoods instead"
+                               : "reduce --dim or --layers");
 }
 
 }  // namespace napgnn

@@ -5,14 +5,15 @@
 
 #include "core/hash.hpp"
 #include "datasets/edges.hpp"
+#include "model_file/inference.hpp"
 #include "train/run_folder.hpp"
 
 namespace napgnn {
 
-LabelledGraphs::LabelledGraphs(const Dataset& data, const Encoding& encoding, const Notify& notify)
-    : source(data.source), inputs(data, encoding, notify) {
-  const Label label = require_label(data);
-  targets = encode_targets(source, *label.column, label.level, encoding);
+LabelledGraphs::LabelledGraphs(Dataset data, const Encoding& encoding, const Notify& notify)
+    : inputs(std::move(data), encoding, notify) {
+  const Label label = require_label(inputs.data());
+  targets = encode_targets(source(), *label.column, label.level, encoding);
 }
 
 uint64_t LabelledGraphs::fingerprint() const {
@@ -39,8 +40,7 @@ Outcomes GraphScorer::truth(const PartMembers& part) const {
   return outcomes;
 }
 
-Outcomes GraphScorer::outcomes(const PartMembers& part, bool keep_batches) {
-  Outcomes outcomes = truth(part);
+void GraphScorer::fill_by_batches(const PartMembers& part, bool keep_batches, Outcomes& outcomes) {
   size_t next = 0;  // Batches follow the order of the part's rows.
   for (int64_t first = 0; first < std::ssize(part.graphs); first += batch_size_) {
     const auto graphs =
@@ -52,21 +52,42 @@ Outcomes GraphScorer::outcomes(const PartMembers& part, bool keep_batches) {
       std::copy_n(&outputs[i * outcomes.width], outcomes.width, &outcomes.outputs[next++ * outcomes.width]);
     }
   }
+}
+
+void GraphScorer::fill_by_layers(const PartMembers& part, Outcomes& outcomes) {
+  Hash weights;
+  for (const Parameter& parameter : model_.network().parameters().list())
+    weights.add(parameter.value.to_host());
+  if (all_outputs_.rows == 0 || weights.value() != their_weights_) {
+    all_outputs_ = {};
+    all_outputs_ = read_by_layers(model_, data_.inputs, Reading::kOutputs);
+    their_weights_ = weights.value();
+  }
+  for (size_t i = 0; i < part.rows.size(); ++i)
+    std::copy_n(all_outputs_.row(part.rows[i]).begin(), outcomes.width,
+                &outcomes.outputs[i * outcomes.width]);
+}
+
+Outcomes GraphScorer::outcomes(const PartMembers& part, bool keep_batches) {
+  Outcomes outcomes = truth(part);
+  by_layers_ ? fill_by_layers(part, outcomes) : fill_by_batches(part, keep_batches, outcomes);
   if (!std::all_of(outcomes.outputs.begin(), outcomes.outputs.end(),
                    [](float value) { return std::isfinite(value); })) {
-    throw Diverged(concat("the model's outputs on ", data_.source, " are not finite"));
+    throw Diverged(concat("the model's outputs on ", data_.source(), " are not finite"));
   }
   return outcomes;
 }
 
-Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset data, const Settings& settings,
+Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset given, const Settings& settings,
                             const Notify& notify) {
   const GraphModel model = GraphModel::load(backend, file);
   const TrainOptions options = with_settings({}, overlay(stored_settings(file), settings));
   const Metric& metric = choose_metric(options.metric, model.encoding());
+  require_label(given);
+  prepare_edges(given, {model.encoding().directed, model.encoding().self_loops}, notify);
+  const LabelledGraphs graphs(std::move(given), model.encoding(), notify);
+  const Dataset& data = graphs.inputs.data();
   const Label label = require_label(data);
-  prepare_edges(data, {model.encoding().directed, model.encoding().self_loops}, notify);
-  const LabelledGraphs graphs(data, model.encoding(), notify);
 
   const bool unseen = data.splits.empty() && !settings.contains("seed") && !settings.contains("split") &&
                       file.text("trained_on") != std::to_string(graphs.fingerprint());
@@ -75,7 +96,7 @@ Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset da
            " has no split, and is not what the model was trained on, so all of it is test data");
   const Parts parts = unseen ? all_as_test(data, label) : split_parts(data, label, options, notify);
 
-  GraphScorer scorer(model, graphs, options.batch_size);
+  GraphScorer scorer(model, graphs, options.batch_size, is_large(model, graphs.inputs, options.batch_size));
   Scores scores = {metric.name};
   for (const Part part : kParts) {
     if (!parts[part].rows.empty())

@@ -6,9 +6,11 @@
 
 #include "core/hash.hpp"
 #include "datasets/edges.hpp"
-#include "ops/loss.hpp"
+#include "datasets/io/text.hpp"
+#include "model_file/inference.hpp"
+#include "train/fine_tuning.hpp"
+#include "train/graph_batches.hpp"
 #include "train/graph_defaults.hpp"
-#include "train/graph_scorer.hpp"
 #include "train/network_options.hpp"
 
 namespace napgnn {
@@ -48,30 +50,37 @@ std::vector<uint8_t> size_groups(const Dataset& data, Level level) {
   return groups;
 }
 
-Encoding fit(const Dataset& data, Label label, const PartMembers& train, const TrainOptions& options) {
+GraphModel new_model(Backend& backend, const Dataset& data, Label label, const PartMembers& train,
+                     const TrainOptions& options, const GraphModel* init) {
   if (train.rows.empty())
     fail(data.source, "the training part has no labelled ", level_name(label.level), "s");
   Encoding encoding = fit_encoding(data, *label.column, label.level, train.graphs, train.rows);
   encoding.directed = options.directed;
   encoding.self_loops = !options.no_self_loops;
-  return encoding;
+  NetworkConfig config = graph_network(options, data, train);
+  if (init != nullptr) {
+    encoding = carry_encoding(init->encoding(), std::move(encoding), data, *label.column);
+    config.block.mean_log_degree = init->network().config().block.mean_log_degree;
+    if (init->encoding().level == Level::kGraph) config.sum_scale = init->network().config().sum_scale;
+  }
+  return {backend, config, std::move(encoding), static_cast<uint64_t>(options.seed)};
 }
 
 class GraphTask final : public Task {
  public:
-  GraphTask(Backend& backend, const Dataset& data, Label label, TrainOptions options, const Notify& notify)
+  GraphTask(Backend& backend, Dataset data, TrainOptions options, const GraphModel* init,
+            const Notify& notify)
       : options_(std::move(options)),
-        parts_(split_parts(data, label, options_, notify)),
-        model_(backend, graph_network(options_, data, parts_[kTrain]),
-               fit(data, label, parts_[kTrain], options_), options_.seed),
-        graphs_(data, model_.encoding(), notify),
+        parts_(split_parts(data, require_label(data), options_, notify)),
+        model_(new_model(backend, data, require_label(data), parts_[kTrain], options_, init)),
+        graphs_(std::move(data), model_.encoding(), notify),
         fingerprint_(graphs_.fingerprint()),
-        scorer_(model_, graphs_, options_.batch_size),
-        metric_(&choose_metric(options_.metric, model_.encoding())),
-        size_groups_(size_groups(data, label.level)) {
+        scorer_(model_, graphs_, options_.batch_size, options_.fanout > 0),
+        batches_(model_, graphs_, scorer_, parts_[kTrain], options_),
+        metric_(&choose_metric(options_.metric, model_.encoding())) {
     if (!parts_[kVal].rows.empty() && std::isnan(metric_->score(scorer_.truth(parts_[kVal])))) {
       const std::string cause = metric_->name + " needs both classes among the validation labels";
-      if (options_.metric != "auto") fail(data.source, cause, "; use --metric accuracy");
+      if (options_.metric != "auto") fail(graphs_.source(), cause, "; use --metric accuracy");
       notify(cause + ", so the metric is accuracy");
       metric_ = &choose_metric("accuracy", model_.encoding());
     }
@@ -80,30 +89,21 @@ class GraphTask final : public Task {
 
   const TrainOptions& options() const override { return options_; }
   const Parameters& parameters() const override { return model_.network().parameters(); }
-  int64_t steps_per_epoch() const override {
-    return (std::ssize(parts_[kTrain].graphs) - 1) / options_.batch_size + 1;
+  int64_t steps_per_epoch() const override { return batches_.steps_per_epoch(); }
+
+  void take_share(WorkShare share, const Notify& notify) override {
+    Task::take_share(share, notify);
+    const int64_t graphs = std::min(options_.batch_size, std::ssize(parts_[kTrain].graphs));
+    if (options_.fanout > 0 || graphs >= share.count) return;
+    notify(concat("a batch has only ", counted(graphs, "graph"), ", so some of the ", share.count,
+                  " ranks have no work; ",
+                  graphs == options_.batch_size && parts_[kTrain].graphs.size() > 1
+                      ? "raise --batch-size"
+                      : "--fanout divides the nodes among them"));
   }
 
-  void load_batch(int64_t step) override {
-    if (steps_per_epoch() == 1) {
-      if (!batch_) load(parts_[kTrain].graphs);
-      return;
-    }
-    const int64_t epoch = step / steps_per_epoch();
-    if (epoch != shuffled_epoch_) {
-      order_ = parts_[kTrain].graphs;
-      Random(options_.seed, Stream::kBatches, epoch).shuffle(order_);
-      shuffled_epoch_ = epoch;
-    }
-    const int64_t first = step % steps_per_epoch() * options_.batch_size;
-    load(std::span(order_).subspan(first, std::min(options_.batch_size, std::ssize(order_) - first)));
-  }
-
-  Tensor loss(int64_t step) override {
-    Pass pass = {DropoutSource(static_cast<float>(options_.dropout), options_.seed, step)};
-    const Tensor outputs = model_.network().forward(*batch_, pass);
-    return pass.with_penalty(napgnn::loss(loss_kind(), outputs, targets_, loss_scale_));
-  }
+  void load_batch(int64_t step) override { batches_.load(step, share_); }
+  Tensor loss(int64_t step) override { return batches_.loss(loss_kind(), step); }
 
   std::string metric_name() const override { return metric_->name; }
   bool higher_is_better() const override { return metric_->higher_is_better; }
@@ -121,11 +121,12 @@ class GraphTask final : public Task {
     const Outcomes all = scorer_.outcomes(parts_[kTest], false);
     const int64_t target_width = model_.encoding().target_width();
     Breakdown result = {model_.encoding().level == Level::kNode ? "node degree" : "graph size"};
-    const auto range = std::minmax_element(size_groups_.begin(), size_groups_.end());
+    const std::vector<uint8_t> groups = size_groups(graphs_.inputs.data(), model_.encoding().level);
+    const auto range = std::minmax_element(groups.begin(), groups.end());
     for (int group = *range.first; group <= *range.second; ++group) {
       Outcomes some = {.answer = all.answer, .width = all.width, .units = all.units};
       for (size_t i = 0; i < rows.size(); ++i) {
-        if (size_groups_[rows[i]] != group) continue;
+        if (groups[rows[i]] != group) continue;
         std::copy_n(&all.outputs[i * all.width], all.width, std::back_inserter(some.outputs));
         std::copy_n(&all.targets[i * target_width], target_width, std::back_inserter(some.targets));
       }
@@ -159,37 +160,14 @@ class GraphTask final : public Task {
     return metric_->name == "mae" ? Loss::kAbsoluteError : Loss::kSquaredError;
   }
 
-  /// Rows outside the training part get NaN targets, which the loss leaves out.
-  void load(std::span<const int64_t> graphs) {
-    batch_ = scorer_.batch(graphs, steps_per_epoch() == 1);
-    const std::vector<int64_t> rows = graphs_.inputs.output_rows(graphs);
-    const std::vector<int64_t>& train = parts_[kTrain].rows;
-    const int64_t width = model_.encoding().target_width();
-    std::vector<float> targets(rows.size() * width, NAN);
-    for (size_t i = 0; i < rows.size(); ++i) {
-      if (!std::binary_search(train.begin(), train.end(), rows[i])) continue;
-      std::copy_n(&graphs_.targets[rows[i] * width], width, &targets[i * width]);
-    }
-    const auto present =
-        std::count_if(targets.begin(), targets.end(), [](float value) { return !std::isnan(value); });
-    loss_scale_ = 1.F / static_cast<float>(present);
-    targets_ = Tensor(model_.backend(), std::ssize(rows), width, targets);
-  }
-
   TrainOptions options_;
   Parts parts_;
   GraphModel model_;
   LabelledGraphs graphs_;
   uint64_t fingerprint_;
   GraphScorer scorer_;
+  GraphBatches batches_;
   const Metric* metric_;
-  std::vector<uint8_t> size_groups_;
-
-  std::vector<int64_t> order_;
-  int64_t shuffled_epoch_ = -1;
-  std::optional<GraphBatch> batch_;
-  Tensor targets_;
-  float loss_scale_ = 1;
 };
 
 void note_inputs(const Dataset& data, const Notify& notify) {
@@ -204,13 +182,22 @@ void note_inputs(const Dataset& data, const Notify& notify) {
 }  // namespace
 
 std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Settings& settings,
-                                      const Notify& notify) {
+                                      const Notify& notify, const TensorFile* init) {
+  std::optional<GraphModel> earlier;
+  if (init != nullptr) conform_inputs(data, earlier.emplace(GraphModel::load(backend, *init)).encoding());
   const Label label = require_label(data);
-  const TrainOptions options = with_settings(graph_defaults(data, label), settings);
+  const TrainOptions options =
+      with_settings(graph_defaults(data, label, with_settings({}, settings).fanout > 0), settings);
   check_network_options(options);
+  if (options.fanout > 0 && label.level == Level::kGraph)
+    fail_usage("--fanout applies only to labels of nodes");
+  if (options.fanout > 0 && options.global)
+    fail_usage("--global needs whole graphs, so it does not go with --fanout");
+  if (backend.name() == "cpu") check_step_fits(data, label.level, options);
   prepare_edges(data, {options.directed, !options.no_self_loops}, notify);
   note_inputs(data, notify);
-  return std::make_unique<GraphTask>(backend, data, label, options, notify);
+  return std::make_unique<GraphTask>(backend, std::move(data), options, earlier ? &*earlier : nullptr,
+                                     notify);
 }
 
 }  // namespace napgnn

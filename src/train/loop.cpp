@@ -5,7 +5,9 @@
 #include <numbers>
 
 #include "nn/adam.hpp"
+#include "ops/dense.hpp"
 #include "ops/tape.hpp"
+#include "train/exchange.hpp"
 
 namespace napgnn {
 namespace {
@@ -55,13 +57,14 @@ class Run {
 
   RunResult finish() {
     if (control_.folder) control_.folder->restore(task_, state_, tensors_);
+    if (control_.ranks) check_ranks_agree(*control_.ranks, task_, state_);
     if (state_.step > total_steps_) {
       fail_usage("cannot resume: the run has taken ", state_.step, " steps, more than the ", total_steps_,
                  " asked for");
     }
     report();
     while (state_.step < total_steps_ && !out_of_patience()) {
-      if (control_.stop_requested && control_.stop_requested()) {
+      if (control_.ranks ? some_rank_stops_ : stop_requested()) {
         save();
         return {state_, true};
       }
@@ -71,6 +74,7 @@ class Run {
       if (seconds_since(last_save_) >= control_.checkpoint_seconds) save();
     }
     save();
+    if (!leads()) return {state_};
     if (state_.best_epoch > 0) copy_values(tensors_.best_weights, tensors_.weights);
     Scores scores = {task_.metric_name()};
     for (const Part part : kParts) scores.of[part] = score(part);
@@ -82,6 +86,9 @@ class Run {
   }
 
  private:
+  bool leads() const { return control_.ranks == nullptr || control_.ranks->leads(); }
+  bool stop_requested() const { return control_.stop_requested && control_.stop_requested(); }
+
   [[noreturn]] void fail_diverged(const std::string& cause) const {
     throw Diverged(
         concat("training diverged at step ", state_.step, ": ", cause, "; try a lower --lr, or --clip 1"));
@@ -90,11 +97,20 @@ class Run {
   void take_step() {
     task_.load_batch(state_.step);
     const auto start = Clock::now();
+    const Bfloat16Products precision(options_.bfloat16);
     Tape tape;
     const Tensor loss = task_.loss(state_.step);
-    tape.backward(loss);
+    if (loss) tape.backward(loss);
+    std::optional<StepTotals> totals;
+    if (control_.ranks) {
+      totals = sum_step(*control_.ranks, task_.parameters(),
+                        {loss ? loss.to_host()[0] : 0, static_cast<float>(task_.batch_score()),
+                         stop_requested() ? 1.F : 0.F});
+      some_rank_stops_ = totals->stop_requests > 0;
+    }
     adam_.step(state_.step + 1, learning_rate(options_, state_.step, total_steps_));
-    const double value = loss.to_host()[0];  // The only wait for the device, after the step's work is queued.
+    // Alone, this is the only wait for the device, after the step's work is queued.
+    const double value = totals ? totals->loss : loss.to_host()[0];
     step_ms_.push_back(static_cast<float>(1e3 * seconds_since(start)));
 
     if (state_.step++ == 0) state_.first_loss = value;
@@ -104,7 +120,7 @@ class Run {
     }
     state_.last_loss = value;
     state_.epoch_loss_sum += value;
-    state_.epoch_score_sum += task_.batch_score();
+    state_.epoch_score_sum += totals ? totals->score : task_.batch_score();
   }
 
   std::optional<double> score(Part part) {
@@ -117,7 +133,8 @@ class Run {
 
   void end_epoch() {
     const int64_t steps = state_.step - (state_.epochs.empty() ? 0 : state_.epochs.back().step);
-    const double val = score(kVal).value_or(NAN);
+    double val = leads() ? score(kVal).value_or(NAN) : NAN;
+    if (control_.ranks) val = from_leader(*control_.ranks, val);
     const double best = state_.best_epoch > 0 ? state_.epochs[state_.best_epoch - 1].val : NAN;
     state_.epochs.push_back({state_.step, learning_rate(options_, state_.step - 1, total_steps_),
                              state_.epoch_loss_sum / static_cast<double>(steps), val,
@@ -142,7 +159,7 @@ class Run {
   }
 
   void save() {
-    if (control_.folder) control_.folder->save(task_, state_, tensors_);
+    if (control_.folder && leads()) control_.folder->save(task_, state_, tensors_);
     last_save_ = Clock::now();
   }
 
@@ -154,6 +171,7 @@ class Run {
   RunTensors tensors_;
   RunState state_;
   std::vector<float> step_ms_;
+  bool some_rank_stops_ = false;
   Clock::time_point last_save_ = Clock::now();
 };
 

@@ -6,7 +6,7 @@
 
 namespace napgnn {
 
-/// What a run does beside training. None of it changes the result.
+/// What a run does beside training. None of it changes the result, but for the rounding of the ranks' sums.
 struct RunControl {
   RunFolder* folder = nullptr;  ///< Without one, nothing is saved.
   double checkpoint_seconds = 30;
@@ -14,6 +14,8 @@ struct RunControl {
   std::function<bool()> stop_requested;
   /// Called once before the first step and after each one, with the number of steps planned.
   std::function<void(const RunState&, int64_t)> on_progress;
+  /// The task has taken its share. Only the first rank validates, saves and has scores.
+  Ranks* ranks = nullptr;
 };
 
 struct RunResult {

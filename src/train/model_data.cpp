@@ -8,6 +8,7 @@
 #include "datasets/io/text.hpp"
 #include "datasets/labels.hpp"
 #include "datasets/load.hpp"
+#include "model_file/inference.hpp"
 
 namespace napgnn {
 namespace {
@@ -19,22 +20,6 @@ bool came_from_text(const ColumnEncoding& column) {
     const std::optional<double> number = parse_number(name);
     return !number || number_text(*number) != name;
   });
-}
-
-void conform(Column& column, const ColumnEncoding& expected, const std::string& source) {
-  if (column.width == 1) column = expected.categorical ? as_categories(column) : as_numbers(column, source);
-}
-
-void conform(std::vector<Column>& columns, const std::vector<ColumnEncoding>& inputs,
-             const std::string& source) {
-  for (const ColumnEncoding& expected : inputs) {
-    Column* const column = find_column(columns, expected.name);
-    if (column == nullptr) continue;  // EncodedGraphs says so.
-    conform(*column, expected, source);
-    column->name = expected.name;
-    if (!column->is_label())
-      column->role = Role::kFeature;  // An added loop has 0 in a feature, and 1 in a weight.
-  }
 }
 
 /// A new file need not have the split column or the weights of the old one, and may bring its own label.
@@ -79,6 +64,7 @@ Dataset load_for_model(const std::string& name, const DataSettings& given, const
   }
 
   ReadOptions options = read_options(settings);
+  options.least_borrowed_bytes = kLargeFeatureBytes;
   const auto hint = [&options](const char* unit, const ColumnEncoding& column) {
     if (came_from_text(column)) options.text_columns.insert(text_column_key(unit, column.name));
   };
@@ -95,8 +81,7 @@ Dataset load_for_model(const std::string& name, const DataSettings& given, const
       settings["categorical"] = settings["label"];
   }
   apply_settings(data, settings, Purpose::kKeep, notify);
-  conform(data.node_columns, encoding.node_inputs, name);
-  conform(data.edge_columns, encoding.edge_inputs, name);
+  conform_inputs(data, encoding);
   for (std::vector<Column>* columns : {&data.node_columns, &data.graph_columns}) {
     for (Column& column : *columns) {
       if (column.is_label() && use == ModelUse::kPredict) column.role = Role::kAttribute;

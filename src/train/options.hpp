@@ -38,6 +38,8 @@ struct TrainOptions {
   int64_t steps = 0;  ///< If not 0, it stands in for `epochs`.
   int64_t patience = 0;
   int64_t batch_size = 32;
+  int64_t fanout = 0;
+  bool bfloat16 = false;
 
   std::string metric = "auto";
   int64_t split = 0;

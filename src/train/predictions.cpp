@@ -1,11 +1,9 @@
 #include "train/predictions.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/csv.hpp"
-#include "datasets/edges.hpp"
+#include "model_file/inference.hpp"
 
 namespace napgnn {
 namespace {
@@ -32,60 +30,60 @@ std::string answer_header(const Encoding& encoding) {
   return header;
 }
 
-void append_answer(const Encoding& encoding, std::span<const float> outputs, std::string& text) {
-  const auto append = [&](double value) { text.append(",").append(csv_number(static_cast<float>(value))); };
-  if (encoding.answer == Answer::kNumbers) {
-    for (size_t c = 0; c < outputs.size(); ++c)
-      append(double{outputs[c]} * encoding.label.scale[c] + encoding.label.shift[c]);
-  } else if (encoding.answer == Answer::kLabels) {
-    for (const float logit : outputs) text += logit > 0 ? ",1" : ",0";
-    for (const double logit : outputs) append(1 / (1 + std::exp(-logit)));
-  } else {
-    const auto top = std::max_element(outputs.begin(), outputs.end());
-    text.append(",").append(csv_text(encoding.label.categories[top - outputs.begin()]));
-    double total = 0;
-    for (const double logit : outputs) total += std::exp(logit - *top);
-    for (const double logit : outputs) append(std::exp(logit - *top) / total);
-  }
+void append_numbers(std::span<const float> numbers, std::string& text) {
+  for (const float number : numbers) text.append(",").append(csv_number(number));
 }
 
-}  // namespace
-
-int64_t write_predictions(const GraphModel& model, Dataset data, int64_t batch_size, AtomicFile& out,
-                          const Notify& notify) {
-  const Encoding& encoding = model.encoding();
-  prepare_edges(data, {encoding.directed, encoding.self_loops}, notify);
-  const std::vector<float> outputs = model.outputs(EncodedGraphs(data, encoding, notify), batch_size);
-  const bool by_node = encoding.level == Level::kNode;
+/// Starts each row with its ids, and calls append(row, text) for the rest.
+template <class Append>
+void write_rows(const Dataset& data, Level level, const std::string& header, AtomicFile& out,
+                const Append& append) {
+  const bool by_node = level == Level::kNode;
   const bool names_graph = !by_node || data.num_graphs() > 1;
-  const int64_t width = encoding.label.width();
-  const int64_t rows = by_node ? data.num_nodes() : data.num_graphs();
-
   std::string text = concat(names_graph ? "graph" : "", names_graph && by_node ? "," : "",
-                            by_node ? "node" : "", answer_header(encoding), "\n");
-  for (int64_t row = 0, graph = 0; row < rows; ++row) {
+                            by_node ? "node" : "", header, "\n");
+  for (int64_t row = 0, graph = 0; row < (by_node ? data.num_nodes() : data.num_graphs()); ++row) {
     while (by_node ? row >= data.node_offsets[graph + 1] : graph < row) ++graph;
-    const auto answer = std::span(outputs).subspan(row * width, width);
-    if (!std::all_of(answer.begin(), answer.end(), [](float value) { return std::isfinite(value); })) {
-      fail(data.source, "the model's output is not finite for ", by_node ? "node " : "graph ",
-           id_of(by_node ? data.node_ids : data.graph_ids, row));
-    }
     if (names_graph) text.append(id_of(data.graph_ids, graph)).append(by_node ? "," : "");
     if (by_node) text += id_of(data.node_ids, row);
-    append_answer(encoding, answer, text);
+    append(row, text);
     text += '\n';
     if (text.size() >= kWriteBytes) out.write(std::exchange(text, {}));
   }
   out.write(text);
-  return rows;
 }
 
-void write_attention(const GraphModel& model, Dataset data, AtomicFile& out) {
-  const Notify silence = [](const std::string& /*note*/) {};  // write_predictions() gives the same ones.
+}  // namespace
+
+int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size,
+                          AtomicFile& out) {
   const Encoding& encoding = model.encoding();
+  const Prediction prediction = predict_all(model, graphs, batch_size);
+  write_rows(graphs.data(), encoding.level, answer_header(encoding), out,
+             [&](int64_t row, std::string& text) {
+               if (encoding.answer == Answer::kClass) {
+                 text.append(",").append(csv_text(encoding.label.categories[prediction.classes[row]]));
+               } else if (encoding.answer == Answer::kLabels) {
+                 for (const float probability : prediction.values.row(row))
+                   text += probability > 0.5F ? ",1" : ",0";
+               }
+               append_numbers(prediction.values.row(row), text);
+             });
+  return prediction.values.rows;
+}
+
+void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level,
+                      AtomicFile& out) {
+  const Matrix embeddings = embed_all(model, graphs, batch_size, level);
+  std::string header;
+  for (int64_t c = 0; c < embeddings.cols; ++c) header += concat(",embedding_", c);
+  write_rows(graphs.data(), level, header, out,
+             [&](int64_t row, std::string& text) { append_numbers(embeddings.row(row), text); });
+}
+
+void write_attention(const GraphModel& model, const EncodedGraphs& graphs, AtomicFile& out) {
+  const Dataset& data = graphs.data();
   const NetworkConfig& config = model.network().config();
-  prepare_edges(data, {encoding.directed, encoding.self_loops}, silence);
-  const EncodedGraphs graphs(data, encoding, silence);
   const int64_t heads = config.block.heads;
   const bool names_graph = data.num_graphs() > 1;
 

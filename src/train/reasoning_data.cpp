@@ -162,7 +162,7 @@ AlgorithmList file_data(SampleSet set, const std::vector<Probe>& wanted, const T
   const auto is_output = [](const Probe& probe) { return probe.stage == Stage::kOutput; };
   const bool by_graph =
       set.samples.front().sparse() && std::count_if(set.probes.begin(), set.probes.end(), is_output) == 1;
-  conform(set, wanted, options.mode == "sparse");
+  clrs::conform(set, wanted, options.mode == "sparse");
   AlgorithmList list;
   list.push_back(std::make_unique<FileData>(std::move(set), options, by_graph, all_for_test));
   return list;
@@ -220,29 +220,6 @@ AlgorithmList ReasoningSource::for_scoring(const TrainOptions& options,
   const auto match = std::find_if(known.begin(), known.end(),
                                   [&](const Signature& one) { return one.name == file_->algorithm; });
   return file_data(*file_, match == known.end() ? file_->probes : match->probes, options, true);
-}
-
-bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](Probe x, const Probe& y) {
-    x.meaning = y.meaning;
-    return x == y;
-  });
-}
-
-void conform(SampleSet& set, const std::vector<Probe>& wanted, bool sparse) {
-  const auto wants = [&](const auto& test) { return std::any_of(wanted.begin(), wanted.end(), test); };
-  const clrs::Rewriter rewriter(
-      set.probes,
-      {.pred_as_input = wants([](const Probe& p) { return p.name == "pred" && p.stage == Stage::kInput; }),
-       .permutations = wants([](const Probe& p) { return p.type == ProbeType::kPermutationPointer; }),
-       .drop_hints = !wants([](const Probe& p) { return p.stage == Stage::kHint; })},
-      find_probe(set.probes, "pred") < 0);
-  set.probes = rewriter.probes();
-  Draws unused(0);
-  for (Sample& sample : set.samples) {
-    rewriter.apply(sample, unused);
-    if (sparse) clrs::make_sparse(set.source, set.probes, sample);
-  }
 }
 
 }  // namespace napgnn

@@ -56,11 +56,4 @@ class ReasoningSource {
   std::shared_ptr<const SampleSet> file_;
 };
 
-/// Whether the probes are the same but for their meanings.
-bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b);
-
-/// Brings samples into the form that a model of the same algorithm reads, as far as the benchmark's rewrites
-/// and sparse mode can.
-void conform(SampleSet& set, const std::vector<Probe>& wanted, bool sparse);
-
 }  // namespace napgnn

@@ -4,8 +4,8 @@
 
 #include "core/csv.hpp"
 #include "core/names.hpp"
+#include "model_file/graph_sample.hpp"
 #include "reasoning/inference.hpp"
-#include "train/reasoning_graph.hpp"
 
 namespace napgnn {
 namespace {
@@ -44,14 +44,6 @@ class CellText {
   const Sample& sample_;
 };
 
-size_t choose_algorithm(const reasoning::Reasoner& model, const std::optional<std::string>& name) {
-  const auto& known = model.algorithms();
-  if (name) return &find_named(known, "algorithm", name->substr(name->find(':') + 1)) - known.data();
-  if (known.size() > 1)
-    fail_usage("the model knows ", join(names_of(known)), ": choose one with --algorithm");
-  return 0;
-}
-
 /// The outputs of a graph algorithm share one location. A row whose cells are all to be ignored is left out.
 Results write_outputs(const std::vector<Probe>& probes, const Sample& sample, const reasoning::Answer& answer,
                       const CellText& text, AtomicFile& out) {
@@ -89,7 +81,7 @@ Results write_outputs(const std::vector<Probe>& probes, const Sample& sample, co
 Results write_reasoning(const reasoning::Reasoner& model, const Dataset& data,
                         const ReasoningRequest& request, AtomicFile& out, AtomicFile* hints,
                         const Notify& notify) {
-  const size_t algorithm = choose_algorithm(model, request.algorithm);
+  const size_t algorithm = choose_algorithm(model, request.algorithm.value_or(""));
   const std::vector<Probe>& probes = model.algorithms()[algorithm].probes;
   if (model.config().hints == "none") {
     if (hints) fail_usage("--hints-out does not apply: the model was trained with no hints");
@@ -113,13 +105,16 @@ Results write_reasoning(const reasoning::Reasoner& model, const Dataset& data,
   constexpr int64_t kMostSteps = 1000;
   const int64_t max_steps =
       request.max_steps.value_or(std::min(kMostSteps, kStepsPerNode * sample.num_nodes));
-  const reasoning::FreeRun run =
-      reasoning::run_until_settled(model, algorithm, sample, max_steps, write_hints);
-  Results results = write_outputs(probes, sample, run.outputs, text, out);
+  reasoning::SteppedRun run(model, algorithm, sample);
+  do {
+    run.step();
+    write_hints(run.steps(), run.hints());
+  } while (!run.settled() && run.steps() < max_steps);
+  Results results = write_outputs(probes, sample, run.outputs(), text, out);
   results.insert(results.end(), {{"algorithm", model.algorithms()[algorithm].name},
                                  {"mode", model.config().sparse ? "sparse" : "dense"},
-                                 {"steps", run.steps},
-                                 {"stopped", run.settled ? "settled" : "max_steps"}});
+                                 {"steps", run.steps()},
+                                 {"stopped", run.settled() ? "settled" : "max_steps"}});
   return results;
 }
 

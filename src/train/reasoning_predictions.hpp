@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "core/atomic_file.hpp"
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
+#include "napgnn/dataset.hpp"
 #include "reasoning/reasoner.hpp"
 #include "train/results.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/names.hpp"
+#include "datasets/clrs/rewrites.hpp"
 #include "datasets/salsa/salsa.hpp"
 #include "model_file/reasoner_file.hpp"
 #include "reasoning/inference.hpp"
@@ -46,7 +47,7 @@ size_t index_in(const Reasoner& model, const reasoning::Signature& signature) {
   const size_t index = std::find(known.begin(), known.end(), signature.name) - known.begin();
   if (index == known.size()) fail(signature.name, "the model was not trained on it, but on ", join(known));
   const std::vector<Probe>& wanted = model.algorithms()[index].probes;
-  if (!same_probes(wanted, signature.probes)) {
+  if (!clrs::same_probes(wanted, signature.probes)) {
     fail(signature.name, "the data has the probes ", join(names_of(signature.probes)),
          "; the model was trained on ", join(names_of(wanted)));
   }

@@ -84,16 +84,19 @@ class ReasoningTask final : public Task {
     batch_ = data_[step % data_.size()]->batch(step / std::ssize(data_));
     constexpr double kRowsPerNode = 16;  // That a step keeps for the backward pass; a pair has at least one.
     double rows = 0;
-    for (const Sample& sample : batch_)
+    for (const Sample& sample : own_samples())
       rows += reasoning::steps_of(sample) * (sample.num_edges() + kRowsPerNode * sample.num_nodes);
     check_fits("a training step takes", rows * options_.dim, "--nodes, --batch-size or --dim");
   }
 
   Tensor loss(int64_t step) override {
+    if (own_samples().empty()) return {};
     try {
       return reasoning::training_loss(
-          model_, step % data_.size(), batch_,
-          {Random(options_.seed, Stream::kDropout, step), options_.teacher_forcing});
+          model_, step % data_.size(), own_samples(),
+          {Random(options_.seed, Stream::kDropout, step * share_.count + share_.index),
+           options_.teacher_forcing},
+          batch_);
     } catch (const reasoning::NotFinite& error) {
       throw Diverged(
           concat("training diverged at step ", step + 1, ": ", error.what(), "; try a lower --lr"));
@@ -129,6 +132,8 @@ class ReasoningTask final : public Task {
   }
 
  private:
+  std::span<const Sample> own_samples() const { return share_.of(std::span(batch_)); }
+
   TrainOptions options_;
   AlgorithmList data_;
   reasoning::Reasoner model_;

@@ -13,4 +13,7 @@ using ResultRow = std::vector<std::pair<std::string, std::variant<std::string, i
 using ResultTable = std::vector<ResultRow>;
 using Results = std::vector<std::pair<std::string, std::variant<std::string, int64_t, double, ResultTable>>>;
 
+/// One JSON object, on one line.
+std::string json_text(const Results& results);
+
 }  // namespace napgnn

@@ -94,7 +94,13 @@ Settings stored_settings(const TensorFile& file) {
 
 RunFolder::RunFolder(std::filesystem::path path, Mode mode, const Notify& notify) : path_(std::move(path)) {
   try {
-    claim(mode, notify);
+    std::error_code unknown;
+    if (mode != Mode::kFollow) {
+      claim(mode, notify);
+    } else if (std::filesystem::exists(path_ / kCheckpointName, unknown)) {
+      checkpoint_ = read_tensor_file(path_ / kCheckpointName, kCheckpointFormat);
+    }
+    fine_tuned_ = checkpoint_ && checkpoint_->metadata.contains("kind");
   } catch (...) {
     release();
     throw;
@@ -174,6 +180,7 @@ void RunFolder::save(const Task& task, const RunState& state, const RunTensors& 
   TensorFile checkpoint = {.metadata = {{"options", options},
                                         {"data", std::to_string(task.fingerprint())},
                                         {"state", state_text(state)}}};
+  if (fine_tuned_) checkpoint.metadata.merge(task.describe_model());
   store_weights(checkpoint_tensors(tensors), checkpoint);
   write_tensor_file(path_ / kCheckpointName, kCheckpointFormat, checkpoint);
 

@@ -21,6 +21,7 @@ class RunFolder {
     kNew,      ///< Refuses a folder that holds a run.
     kResume,   ///< Carries on from the checkpoint, if there is one.
     kReplace,  ///< The earlier run stays until the first save.
+    kFollow,   ///< Only reads the checkpoint, if there is one, of a run that another rank writes.
   };
 
   RunFolder(std::filesystem::path path, Mode mode, const Notify& notify);
@@ -30,6 +31,13 @@ class RunFolder {
 
   /// The checkpoint's options under `given`. Throws a UsageError if they would change its course.
   Settings settings_to_use(const Settings& given) const;
+
+  bool has_checkpoint() const { return checkpoint_.has_value(); }
+
+  /// A run that started from another model may read its data as that one did, so its checkpoints describe it.
+  void mark_fine_tuned() { fine_tuned_ = true; }
+  /// The checkpoint, if it is of such a run.
+  const TensorFile* fine_tuned_model() const { return fine_tuned_ && checkpoint_ ? &*checkpoint_ : nullptr; }
 
   /// Loads the checkpoint, if there is one. Throws if it was made from other data.
   void restore(const Task& task, RunState& state, const RunTensors& tensors);
@@ -43,6 +51,7 @@ class RunFolder {
 
   std::filesystem::path path_;
   bool created_ = false;
+  bool fine_tuned_ = false;
   int lock_ = -1;
   std::optional<TensorFile> checkpoint_;
 };

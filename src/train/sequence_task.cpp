@@ -8,6 +8,7 @@
 #include "model_file/sequence_model.hpp"
 #include "model_file/weights.hpp"
 #include "ops/loss.hpp"
+#include "ops/parts.hpp"
 #include "train/network_options.hpp"
 #include "train/run_folder.hpp"
 
@@ -63,22 +64,31 @@ class TokenTask final : public Task {
   int64_t steps_per_epoch() const override { return kStepsPerEpoch; }
 
   void load_batch(int64_t step) override {
+    const int64_t count = share_.size(options_.batch_size);
+    own_share_ = static_cast<double>(count) / static_cast<double>(options_.batch_size);
+    if (count == 0) return;
     sequences_ =
-        generator_.draw(options_.seed, step * options_.batch_size, options_.batch_size, options_.length);
+        generator_.draw(options_.seed, step * options_.batch_size + share_.first(options_.batch_size), count,
+                        options_.length);
     batch_ = model_.batch(sequences_, options_.dropout == 0);
     const std::vector<float> targets(sequences_.targets.begin(), sequences_.targets.end());
     targets_ = Tensor(model_.backend(), std::ssize(targets), 1, targets);
   }
 
   Tensor loss(int64_t step) override {
-    Pass pass = {DropoutSource(static_cast<float>(options_.dropout), options_.seed, step)};
+    if (!batch_) return {};
+    Pass pass = {DropoutSource(static_cast<float>(options_.dropout), options_.seed,
+                               step * share_.count + share_.index)};
     logits_ = model_.logits(*batch_, pass);
+    const auto share = static_cast<float>(own_share_);
+    if (pass.penalty)
+      pass.penalty = weighted_sum(pass.penalty, Tensor::filled(model_.backend(), 1, 1, share));
     return pass.with_penalty(
-        napgnn::loss(Loss::kCrossEntropy, logits_, targets_, 1.F / static_cast<float>(targets_.rows())));
+        napgnn::loss(Loss::kCrossEntropy, logits_, targets_, share / static_cast<float>(targets_.rows())));
   }
 
   double batch_score() override {
-    return accuracy(model_.answers(logits_, options_.length), sequences_.targets);
+    return batch_ ? own_share_ * accuracy(model_.answers(logits_, options_.length), sequences_.targets) : 0;
   }
 
   std::string metric_name() const override { return "accuracy"; }
@@ -148,6 +158,7 @@ class TokenTask final : public Task {
   Sequences sequences_;
   std::optional<GraphBatch> batch_;
   Tensor targets_, logits_;
+  double own_share_ = 1;
 };
 
 }  // namespace

@@ -6,9 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "napgnn/error.hpp"
+#include "core/fail.hpp"
 #include "nn/parameters.hpp"
 #include "train/options.hpp"
+#include "train/ranks.hpp"
 #include "train/results.hpp"
 
 namespace napgnn {
@@ -23,6 +24,9 @@ struct Scores {
   std::string metric;
   std::array<std::optional<double>, 3> of;
 };
+
+/// `metric`, each part that exists, and then `details`.
+Results results_of(const Scores& scores, const Results& details = {});
 
 /// A score for each group of the test data. NaN where a group is empty, or the metric undefined on it.
 struct Breakdown {
@@ -43,12 +47,15 @@ class Task {
   /// Validation follows each epoch.
   virtual int64_t steps_per_epoch() const = 0;
 
+  /// From now on it takes only this share of each batch.
+  virtual void take_share(WorkShare share, const Notify& /*notify*/) { share_ = share; }
+
   /// Puts the batch of `step`, from 0, on the device.
   virtual void load_batch(int64_t step) = 0;
-  /// The loss on that batch, as [1, 1].
+  /// The loss on that batch, as [1, 1]. Those of all shares add up to the batch's. Absent for an empty share.
   virtual Tensor loss(int64_t step) = 0;
-  /// The metric on that batch, from the outputs of loss(). A task on an endless stream gives it, and its
-  /// training score is then the best epoch's mean of these.
+  /// The metric on that batch, from the outputs of loss(), which adds up likewise. A task on an endless
+  /// stream gives it, and its training score is then the best epoch's mean of these.
   virtual double batch_score() { return NAN; }
 
   virtual std::string metric_name() const = 0;
@@ -68,6 +75,9 @@ class Task {
   virtual std::string summary() const = 0;
   /// What it reports beside the scores, once those are taken.
   virtual Results details() const { return {}; }
+
+ protected:
+  WorkShare share_;
 };
 
 /// The numbers blew up. A sweep records this and goes on.

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "datasets/validate.hpp"
+#include "train/fine_tuning.hpp"
 #include "train/graph_task.hpp"
 #include "train/reasoning_data.hpp"
 #include "train/reasoning_task.hpp"
@@ -11,42 +13,63 @@
 namespace napgnn {
 namespace {
 
-TaskKind kind_of(const std::string& dataset) {
-  if (sequence_task_name(dataset)) return kSequenceTask;
-  return is_reasoning_data(dataset) ? kReasoningTask : kGraphTask;
+TaskKind kind_of(const TrainingData& data) {
+  if (data.loaded) return kGraphTask;
+  if (sequence_task_name(data.name)) return kSequenceTask;
+  return is_reasoning_data(data.name) ? kReasoningTask : kGraphTask;
+}
+
+Dataset graphs_of(TrainingData data, const Notify& notify) {
+  if (!data.loaded) return load_with_settings(data.name, data.reading, Purpose::kTrain, notify);
+  read_options(data.reading);
+  for (const DataOption& option : data_options()) {
+    const bool reads =
+        option.kept == DataOption::Kept::kNever || option.name == "endpoints" || option.name == "id_column";
+    if (reads && data.reading.contains(option.name))
+      fail_usage(option.flag(), " applies only to reading a file");
+  }
+  validate(*data.loaded);
+  apply_settings(*data.loaded, data.reading, Purpose::kTrain, notify);
+  return std::move(*data.loaded);
+}
+
+void check_settings(Backend& backend, TaskKind kind, const Settings& settings) {
+  check_applicable(kind, settings);
+  if (with_settings({}, settings).bfloat16 && !backend.has_bfloat16())
+    fail_usage("--bfloat16 needs a CPU with AVX-512 BF16, and this is: ", backend.description());
 }
 
 }  // namespace
 
-TaskSource open_task_source(const std::string& dataset, const Notify& notify, const DataSettings& reading) {
+TaskSource open_task_source(TrainingData data, const Notify& notify) {
   const auto once = [notify, noted = std::make_shared<std::atomic<bool>>()] {
     return noted->exchange(true) ? Notify([](const std::string& /*note*/) {}) : notify;
   };
-  if (kind_of(dataset) != kGraphTask) {
+  if (kind_of(data) != kGraphTask) {
     // They may read an HDF5 file, and that library need not be thread-safe.
     return {[=, mutex = std::make_shared<std::mutex>()](Backend& backend, const Settings& settings) {
       const std::lock_guard lock(*mutex);
-      return make_task(backend, dataset, settings, once(), reading);
+      return make_task(backend, data, settings, once());
     }};
   }
-  const auto data =
-      std::make_shared<const Dataset>(load_with_settings(dataset, reading, Purpose::kTrain, notify));
-  const auto make = [data, once](Backend& backend, const Settings& settings) {
-    check_applicable(kGraphTask, settings);
-    return make_graph_task(backend, *data, settings, once());
+  const auto graphs = std::make_shared<const Dataset>(graphs_of(std::move(data), notify));
+  const auto make = [graphs, once](Backend& backend, const Settings& settings) {
+    check_settings(backend, kGraphTask, settings);
+    return make_graph_task(backend, *graphs, settings, once());
   };
-  return {make, std::ssize(data->splits)};
+  return {make, std::ssize(graphs->splits)};
 }
 
-std::unique_ptr<Task> make_task(Backend& backend, const std::string& dataset, const Settings& settings,
-                                const Notify& notify, const DataSettings& data) {
-  const TaskKind kind = kind_of(dataset);
-  check_applicable(kind, settings);
-  if (kind != kGraphTask) require_no_settings(data, dataset);
-  if (kind == kSequenceTask) return make_sequence_task(backend, *sequence_task_name(dataset), settings);
-  if (kind == kReasoningTask) return make_reasoning_task(backend, dataset, settings);
-  return make_graph_task(backend, load_with_settings(dataset, data, Purpose::kTrain, notify), settings,
-                         notify);
+std::unique_ptr<Task> make_task(Backend& backend, TrainingData data, const Settings& settings,
+                                const Notify& notify, const TensorFile* init) {
+  const TaskKind kind = kind_of(data);
+  check_settings(backend, kind, settings);
+  const Settings all = init != nullptr ? settings_for_init(*init, kind, settings) : settings;
+  if (kind == kGraphTask)
+    return make_graph_task(backend, graphs_of(std::move(data), notify), all, notify, init);
+  require_no_settings(data.reading, data.name);
+  if (kind == kSequenceTask) return make_sequence_task(backend, *sequence_task_name(data.name), all);
+  return make_reasoning_task(backend, data.name, all);
 }
 
 }  // namespace napgnn

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "datasets/settings.hpp"
+#include "model_file/tensor_file.hpp"
 #include "train/task.hpp"
 
 namespace napgnn {
@@ -18,11 +19,18 @@ struct TaskSource {
   int64_t own_splits = 0;
 };
 
-TaskSource open_task_source(const std::string& dataset, const Notify& notify,
-                            const DataSettings& reading = {});
+/// What a run learns from.
+struct TrainingData {
+  std::string name;  ///< A DATASET, unless there is `loaded`.
+  DataSettings reading;
+  std::optional<Dataset> loaded;
+};
 
-/// The task that a DATASET stands for. Throws a UsageError for a setting that does not apply to its kind.
-std::unique_ptr<Task> make_task(Backend& backend, const std::string& dataset, const Settings& settings,
-                                const Notify& notify, const DataSettings& data = {});
+TaskSource open_task_source(TrainingData data, const Notify& notify);
+
+/// Throws a UsageError for a setting that does not apply to the task's kind. With `init`, the model takes its
+/// shape from that one, but not yet its weights.
+std::unique_ptr<Task> make_task(Backend& backend, TrainingData data, const Settings& settings,
+                                const Notify& notify, const TensorFile* init = nullptr);
 
 }  // namespace napgnn

@@ -2,8 +2,8 @@
 
 #include "datasets/clrs/generator.hpp"
 #include "datasets/generated/catalogue.hpp"
+#include "model_file/graph_sample.hpp"
 #include "support/catch.hpp"
-#include "train/reasoning_graph.hpp"
 
 namespace napgnn::test {
 namespace {

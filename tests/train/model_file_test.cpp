@@ -3,7 +3,7 @@
 
 #include "core/random.hpp"
 #include "cpu/cpu.hpp"
-#include "datasets/edges.hpp"
+#include "model_file/inference.hpp"
 #include "model_file/weights.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -19,13 +19,14 @@ GraphModel load(const std::string& path) {
 }
 
 std::vector<float> outputs_of(const GraphModel& model, Dataset data, int64_t batch_size = 32) {
-  prepare_edges(data, {}, ignore_note);
-  return model.outputs(EncodedGraphs(data, model.encoding(), ignore_note), batch_size);
+  const EncodedGraphs graphs = encode_for(model.encoding(), std::move(data), ignore_note, ignore_note);
+  return read_all(model, graphs, batch_size, Reading::kOutputs).values;
 }
 
 std::vector<std::string> predicted_lines(const TempFolder& folder, const Dataset& data) {
   AtomicFile out(folder / "out.csv");
-  write_predictions(load(folder / "run"), data, 4, out, ignore_note);
+  const GraphModel model = load(folder / "run");
+  write_predictions(model, encode_for(model.encoding(), data, ignore_note, ignore_note), 4, out);
   out.commit();
   std::istringstream text(read_file(folder / "out.csv"));
   std::vector<std::string> lines;
@@ -96,8 +97,7 @@ TEST_CASE("a model finds its columns and categories by name") {
       outputs_of(model, other),
       "rings: the model does not fit this data: it needs the node column 'x', and the data has colour");
 
-  const std::vector<float> one_by_one = outputs_of(model, data, 1);
-  for (size_t i = 0; i < expected.size(); ++i) CHECK(std::abs(one_by_one[i] - expected[i]) < 1e-4);
+  CHECK(outputs_of(model, data, 1) == expected);
 }
 
 TEST_CASE("predictions carry the user's ids and class names") {

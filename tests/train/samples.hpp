@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/dataset.hpp"
 #include "model_file/encoding.hpp"
+#include "napgnn/dataset.hpp"
 #include "train/loop.hpp"
 
 namespace napgnn::test {

@@ -2,33 +2,25 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(napgnn_cli
-  arguments.cpp
-  compare.cpp
-  convert.cpp
-  data_flags.cpp
-  eval.cpp
-  fetch.cpp
-  generate.cpp
-  generated_info.cpp
-  info.cpp
-  interrupt.cpp
-  main.cpp
-  output.cpp
-  predict.cpp
-  progress.cpp
-  results.cpp
-  summary.cpp
-  terminal.cpp
-  train.cpp
-)
+napgnn_layer(commands
+  SOURCES arguments.cpp bench.cpp compare.cpp convert.cpp data_flags.cpp eval.cpp fetch.cpp generate.cpp
+          generated_info.cpp info.cpp interrupt.cpp launcher.cpp output.cpp predict.cpp progress.cpp results.cpp run.cpp
+          summary.cpp terminal.cpp train.cpp
+  HIDES napgnn_bench napgnn_cpu napgnn_devices napgnn_sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(napgnn_commands PRIVATE NAPGNN_VERSION="${PROJECT_VERSION}")
+
+# Whoever links the commands picks one of these two.
+napgnn_layer(mpi_absent SOURCES mpi_absent.cpp HIDES napgnn_core)
+set(ranks napgnn_mpi_absent)
+if(NAPGNN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(MPI_CXX_FOUND)
+  napgnn_layer(mpi_ranks SOURCES mpi_ranks.cpp HIDES napgnn_core MPI::MPI_CXX)
+  set(ranks napgnn_mpi_ranks)
+endif()
+
+add_executable(napgnn_cli main.cpp)
 set_target_properties(napgnn_cli PROPERTIES OUTPUT_NAME napgnn)
-target_compile_definitions(napgnn_cli PRIVATE NAPGNN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(napgnn_cli PRIVATE
-  napgnn_core
-  napgnn_datasets
-  napgnn_devices
-  napgnn_sweep
-  napgnn_train
-  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-)
+target_link_libraries(napgnn_cli PRIVATE napgnn_commands ${ranks})

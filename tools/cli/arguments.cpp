@@ -10,11 +10,8 @@
 namespace napgnn::cli {
 
 void DeviceChoice::add_arguments(std::vector<Argument>& arguments) {
-  static constexpr int kMostThreads = 1024;
   const auto set_threads = [this](const std::string& text) {
     threads = parse_option<int>("--threads", text);
-    if (threads < 0 || threads > kMostThreads)
-      fail_usage("--threads is ", text, "; expected 0 to ", kMostThreads);
   };
   arguments.push_back({"--device", "NAME", "auto, cpu, cuda or cuda:N", &name});
   arguments.push_back({"--threads", "N", "CPU threads; 0, the default, for all cores", set_threads});

@@ -17,7 +17,7 @@ struct Argument {
   std::variant<bool*, std::string*, Setter> target;  ///< bool* makes a flag that takes no value.
 };
 
-/// A command as plain data, so that only main.cpp pays for compiling the argument parser.
+/// A command as plain data, so that only run.cpp pays for compiling the argument parser.
 /// `run` owns what the arguments point to, and returns the exit status.
 struct Command {
   std::string name;

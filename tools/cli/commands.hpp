@@ -6,6 +6,7 @@
 
 namespace napgnn::cli {
 
+Command bench_command();
 Command compare_command();
 Command convert_command();
 Command eval_command();
@@ -18,8 +19,8 @@ Command train_command();
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
   return {
-      train_command(), eval_command(),    predict_command(), compare_command(),
-      info_command(),  convert_command(), fetch_command(),   generate_command(),
+      train_command(),   eval_command(),  predict_command(),  compare_command(), info_command(),
+      convert_command(), fetch_command(), generate_command(), bench_command(),
   };
 }
 

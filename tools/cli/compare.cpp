@@ -1,16 +1,14 @@
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "arguments.hpp"
 #include "commands.hpp"
-#include "core/atomic_file.hpp"
 #include "core/parse.hpp"
 #include "data_flags.hpp"
 #include "devices/devices.hpp"
 #include "interrupt.hpp"
+#include "launcher.hpp"
 #include "progress.hpp"
 #include "sweep/report.hpp"
 #include "sweep/runner.hpp"
@@ -29,16 +27,8 @@ struct CompareCall {
   bool json = false;
 };
 
-/// The first of these variables that is set, or `otherwise`.
-int64_t from_environment(std::initializer_list<const char*> names, int64_t otherwise) {
-  for (const char* name : names) {
-    if (const char* text = std::getenv(name)) return parse_option<uint32_t>(name, text);
-  }
-  return otherwise;
-}
-
-/// The share that --shard names, divided again among the ranks of Open MPI, MPICH or Intel MPI. The ranks
-/// meet only in the folder, so no MPI library is needed.
+/// The share that --shard names, divided again among the launcher's ranks. They meet only in the folder, so
+/// no MPI library is needed.
 Shard own_shard(const std::string& text) {
   Shard shard;
   if (!text.empty()) {
@@ -48,20 +38,8 @@ Shard own_shard(const std::string& text) {
              parse_option<uint16_t>("the N of --shard I/N", text.substr(slash + 1))};
     if (shard.index >= shard.count) fail_usage("--shard is ", text, "; I counts from 0, and stays below N");
   }
-  const int64_t ranks = from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}, 1);
-  const int64_t rank = from_environment({"OMPI_COMM_WORLD_RANK", "PMI_RANK"}, 0);
-  if (rank >= ranks) fail_usage("the launcher gave rank ", rank, " of ", ranks);
-  return {shard.index + shard.count * rank, shard.count * ranks};
-}
-
-/// Those that this process may run on, and no more than its share among the ranks of the machine.
-int own_cores() {
-  auto cores = static_cast<int64_t>(std::thread::hardware_concurrency());
-  cores /= std::max<int64_t>(1, from_environment({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}, 1));
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-    cores = std::min<int64_t>(cores, CPU_COUNT(&allowed));
-  return static_cast<int>(std::max<int64_t>(1, cores));
+  const WorkShare rank = launched_share();
+  return {shard.index + shard.count * rank.index, shard.count * rank.count};
 }
 
 Sweep open_sweep(const CompareCall& call, Backend& backend) {
@@ -70,17 +48,16 @@ Sweep open_sweep(const CompareCall& call, Backend& backend) {
   const Settings lists =
       overlay_lists(call.config.empty() ? Settings() : read_sweep_config(call.config), given);
   const Grid checked(lists);  // Before the data, which may take long to read.
-  const TaskSource source = open_task_source(call.dataset, print_note, call.data.checked());
+  const TaskSource source = open_task_source({call.dataset, call.data.checked()}, print_note);
   return {Grid(lists, source.own_splits), source.make, backend, call.out};
 }
 
 void run_pending(const CompareCall& call, const Sweep& sweep, Shard shard, const std::string& device) {
   const int64_t pending = std::ssize(sweep.pending(shard));
   if (pending == 0) return;
-  // Whole runs side by side use the cores better than threads within a run do.
   const int cores = call.device.threads > 0 ? call.device.threads : own_cores();
-  const int usual_jobs = device == "cpu" ? cores : 1;
-  const auto jobs = static_cast<int>(std::min<int64_t>(pending, call.jobs > 0 ? call.jobs : usual_jobs));
+  const int jobs = call.jobs > 0 ? static_cast<int>(std::min<int64_t>(pending, call.jobs))
+                                 : sweep.usual_jobs(shard, device, cores);
   print_note(fmt::format("{} of {} runs to do here, {} at a time on {}", pending, sweep.grid().num_runs(),
                          jobs, device));
   ProgressDisplay display;
@@ -122,9 +99,7 @@ int run_compare(const CompareCall& call) {
   }
 
   const std::vector<RunRecord> records = sweep.records();
-  write_file(sweep.path() / "results.csv", results_csv(grid, call.dataset, records));
-  const Summary summary = summarize(grid, records);
-  write_file(sweep.path() / "report.html", report_html(grid, call.dataset, summary));
+  const Summary summary = write_report(sweep.path(), grid, call.dataset, records);
   print_note(fmt::format("wrote results.csv and report.html in {}", call.out));
   if (call.json) {
     fmt::print("{}", summary_json(grid, summary));

@@ -1,7 +1,9 @@
 #include "arguments.hpp"
 #include "commands.hpp"
+#include "core/names.hpp"
 #include "core/parse.hpp"
 #include "data_flags.hpp"
+#include "model_file/inference.hpp"
 #include "model_file/reasoner_file.hpp"
 #include "model_file/weights.hpp"
 #include "output.hpp"
@@ -15,7 +17,7 @@ namespace napgnn::cli {
 namespace {
 
 struct PredictCall {
-  std::string model, dataset, out, hints_out, attention;
+  std::string model, dataset, out, hints_out, attention, embeddings, embed;
   ReasoningRequest reasoning;
   OptionFlags flags;
   DataFlags data;
@@ -30,7 +32,12 @@ std::optional<AtomicFile> second_output(const PredictCall& call, const char* fla
   const auto place = [](const std::string& name) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
   };
-  if (place(path) == place(call.out)) fail_usage(flag, " and --out name the same file");
+  const std::pair<const char*, const std::string*> others[] = {{"--out", &call.out},
+                                                               {"--attention", &call.attention}};
+  for (const auto& [other_flag, other] : others) {
+    if (other != &path && !other->empty() && place(path) == place(*other))
+      fail_usage(flag, " and ", other_flag, " name the same file");
+  }
   prepare_output(path, call.force);
   return std::optional<AtomicFile>(std::in_place, path);
 }
@@ -42,12 +49,21 @@ Results predict_with_graph_model(const PredictCall& call, Backend& backend, cons
     fail_usage("--algorithm, --source, --max-steps and --hints-out do not apply to graph tasks");
   const GraphModel model = GraphModel::load(backend, file);
   const int64_t batch_size = with_settings({}, overlay(stored_settings(file), settings)).batch_size;
-  Dataset data = call.data.load(call.dataset, model.encoding(), ModelUse::kPredict);
+  if (!call.embed.empty() && call.embeddings.empty())
+    fail_usage("--embed needs --embeddings, the file to write");
+  constexpr std::string_view kLevels[] = {"nodes", "graphs"};
+  const Level level = call.embed.empty() ? model.encoding().level : enum_named<Level>(kLevels, call.embed);
   std::optional<AtomicFile> attention = second_output(call, "--attention", call.attention);
+  std::optional<AtomicFile> embeddings = second_output(call, "--embeddings", call.embeddings);
   AtomicFile out(call.out);
-  if (attention) write_attention(model, data, *attention);
-  const int64_t rows = write_predictions(model, std::move(data), batch_size, out, print_note);
+  const EncodedGraphs graphs =
+      encode_for(model.encoding(), call.data.load(call.dataset, model.encoding(), ModelUse::kPredict),
+                 print_note, print_note);
+  if (attention) write_attention(model, graphs, *attention);
+  if (embeddings) write_embeddings(model, graphs, batch_size, level, *embeddings);
+  const int64_t rows = write_predictions(model, graphs, batch_size, out);
   if (attention) attention->commit();
+  if (embeddings) embeddings->commit();
   out.commit();
   return {{"rows", rows}};
 }
@@ -56,6 +72,7 @@ Results predict_with_reasoner(const PredictCall& call, Backend& backend, const T
                               const Settings& settings) {
   if (!settings.empty()) fail_usage("--batch-size does not apply: a reasoner runs on one graph");
   if (!call.attention.empty()) fail_usage("--attention does not apply to reasoners");
+  if (!call.embeddings.empty() || !call.embed.empty()) fail_usage("--embeddings does not apply to reasoners");
   std::optional<AtomicFile> hints = second_output(call, "--hints-out", call.hints_out);
   AtomicFile out(call.out);
   Results results =
@@ -105,6 +122,9 @@ Command predict_command() {
       {"DATASET", "", "Data with the columns that the model was trained on", &call->dataset},
       {"--out", "FILE", "The CSV file to write", &call->out},
       {"--attention", "FILE", "A CSV file for each edge's attention weights", &call->attention},
+      {"--embeddings", "FILE", "A CSV file for each node's or graph's embedding", &call->embeddings},
+      {"--embed", "nodes|graphs", "Whose embeddings; by default those of what the model predicts for",
+       &call->embed},
       {"--force", "", "Replace that file if it exists", &call->force}};
   add_reasoning_arguments(*call, arguments);
   call->flags.add_arguments(arguments, {"batch_size"});

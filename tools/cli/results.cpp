@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "terminal.hpp"
 
 namespace napgnn::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string shown(const std::string& text) { return printable(text); }
 std::string shown(int64_t number) { return std::to_string(number); }
@@ -29,43 +26,12 @@ std::string shown(const ResultTable& table) {
   return text;
 }
 
-template <class Value>
-Json as_json(const Value& value) {
-  return value;
-}
-
-Json as_json(const ResultTable& table) {
-  Json rows = Json::array();
-  for (const ResultRow& row : table) {
-    rows.push_back(Json::object());
-    for (const auto& cell : row)
-      std::visit([&](const auto& value) { rows.back()[cell.first] = value; }, cell.second);
-  }
-  return rows;
-}
-
 }  // namespace
 
-Results results_of(const Scores& scores, const Results& details) {
-  Results results = {{"metric", scores.metric}};
-  for (const Part part : kParts) {
-    if (scores.of[part]) results.emplace_back(kPartNames[part], *scores.of[part]);
-  }
-  results.insert(results.end(), details.begin(), details.end());
-  return results;
-}
-
 void print_results(const Results& results, bool json) {
-  Json object = Json::object();
-  for (const auto& result : results) {
-    std::visit(
-        [&](const auto& value) {
-          object[result.first] = as_json(value);
-          if (!json) fmt::print("{:<12}{}\n", result.first + " ", shown(value));
-        },
-        result.second);
-  }
-  if (json) fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace));
+  if (json) return fmt::print("{}\n", json_text(results));
+  for (const auto& [name, value] : results)
+    fmt::print("{:<12}{}\n", name + " ", std::visit([](const auto& one) { return shown(one); }, value));
 }
 
 }  // namespace napgnn::cli

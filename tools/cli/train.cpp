@@ -1,22 +1,25 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "core/parse.hpp"
 #include "data_flags.hpp"
+#include "devices/devices.hpp"
 #include "interrupt.hpp"
+#include "launcher.hpp"
 #include "progress.hpp"
 #include "results.hpp"
 #include "terminal.hpp"
 #include "train/config_file.hpp"
-#include "train/loop.hpp"
-#include "train/tasks.hpp"
+#include "train/training_run.hpp"
 
 namespace napgnn::cli {
 namespace {
 
 struct TrainCall {
-  std::string dataset, config, out;
+  std::string dataset, config, out, init;
   OptionFlags flags;
   DataFlags data;
   DeviceChoice device;
@@ -25,13 +28,6 @@ struct TrainCall {
   bool force = false;
   bool json = false;
 };
-
-RunFolder::Mode folder_mode(const TrainCall& call) {
-  if (call.resume && call.force) fail_usage("give --resume or --force, not both");
-  if (call.resume && call.out.empty()) fail_usage("--resume needs --out, the folder of the run");
-  if (call.resume) return RunFolder::Mode::kResume;
-  return call.force ? RunFolder::Mode::kReplace : RunFolder::Mode::kNew;
-}
 
 std::string status_text(const Task& task, const RunState& state, int64_t total) {
   const auto epochs = [&](int64_t steps) { return (steps - 1) / task.steps_per_epoch() + 1; };
@@ -45,43 +41,72 @@ std::string status_text(const Task& task, const RunState& state, int64_t total) 
   return text;
 }
 
-RunResult train_with_progress(Task& task, RunFolder* folder, double checkpoint_seconds) {
+RunResult train_with_progress(TrainingRun& run, double checkpoint_seconds, bool shows) {
   ProgressDisplay display;
   catch_interrupts();
-  return train(task, {folder, checkpoint_seconds, interrupted, [&](const RunState& state, int64_t total) {
-                        if (display.due(state.step, total))
-                          display.show(state.step, total, status_text(task, state, total));
-                      }});
+  return run.finish({nullptr, checkpoint_seconds, interrupted, [&](const RunState& state, int64_t total) {
+                       if (shows && display.due(state.step, total))
+                         display.show(state.step, total, status_text(run.task(), state, total));
+                     }});
+}
+
+/// A rank takes its share of the machine's cores, or the GPU of its own number.
+std::shared_ptr<Backend> open_own_device(const DeviceChoice& choice, const Notify& notify) {
+  const int threads = choice.threads == 0 ? own_cores() : choice.threads;
+  const std::shared_ptr<Backend> backend = open_device(choice.name, threads, notify);
+  const bool any_gpu = backend->name() != "cpu" && !choice.name.starts_with("cuda:");
+  return any_gpu && local_share().index > 0
+             ? open_device(concat("cuda:", local_share().index), threads, notify)
+             : backend;
+}
+
+/// Runs set_up() on every rank. If it fails on any, the first of those throws, and the others return false.
+template <class SetUp>
+bool set_up_together(LaunchedRanks* ranks, const SetUp& set_up) {
+  if (ranks == nullptr) return set_up(), true;
+  std::vector<float> failed(ranks->share().count);
+  std::exception_ptr failure;
+  try {
+    set_up();
+  } catch (...) {
+    failure = std::current_exception();
+    failed[ranks->share().index] = 1;
+  }
+  ranks->sum(failed);
+  const auto first = std::find(failed.begin(), failed.end(), 1.F);
+  if (first == failed.end()) return true;
+  ranks->leave();
+  if (first - failed.begin() == ranks->share().index) std::rethrow_exception(failure);
+  return false;
 }
 
 int run_train(const TrainCall& call) {
-  Settings settings =
-      overlay(call.config.empty() ? Settings() : read_config(call.config), call.flags.checked());
-  const RunFolder::Mode mode = folder_mode(call);
-  const std::shared_ptr<Backend> backend = call.device.open();
-  std::optional<RunFolder> folder;
-  if (!call.out.empty()) settings = folder.emplace(call.out, mode, print_note).settings_to_use(settings);
+  const std::unique_ptr<LaunchedRanks> ranks = launched_share().count > 1 ? join_ranks() : nullptr;
+  const bool leads = !ranks || ranks->leads();
+  const Notify note = leads ? Notify(print_note) : [](const std::string& /*note*/) {};
+  std::shared_ptr<Backend> backend;
+  std::optional<TrainingRun> run;
+  const bool ready = set_up_together(ranks.get(), [&] {
+    const Settings settings =
+        overlay(call.config.empty() ? Settings() : read_config(call.config), call.flags.checked());
+    backend = open_own_device(call.device, note);
+    run.emplace(*backend, TrainingData{call.dataset, call.data.checked()},
+                TrainingRequest{settings, call.out, call.init, call.resume, call.force}, note, ranks.get());
+  });
+  if (!ready) return 0;  // The job ends with the status of the rank that says why.
 
-  const std::unique_ptr<Task> task =
-      make_task(*backend, call.dataset, settings, print_note, call.data.checked());
-  print_note(fmt::format("training {} on {}{}", task->summary(), backend->description(),
-                         folder ? "" : "; give --out to keep the model"));
-  const RunResult result = train_with_progress(*task, folder ? &*folder : nullptr, call.checkpoint_seconds);
+  note(fmt::format("training {} on {}{}{}", run->task().summary(),
+                   ranks ? concat(ranks->share().count, " ranks of ") : "", backend->description(),
+                   call.out.empty() ? "; give --out to keep the model" : ""));
+  const RunResult result = train_with_progress(*run, call.checkpoint_seconds, leads);
+  if (ranks) ranks->leave();
+  if (!leads) return 0;
   if (result.interrupted) {
-    print_note(fmt::format("stopped after step {}{}", result.state.step,
-                           folder ? "; add --resume to carry on" : ""));
+    note(fmt::format("stopped after step {}{}", result.state.step,
+                     call.out.empty() ? "" : "; add --resume to carry on"));
     return interrupted_status();
   }
-
-  Results results = results_of(result.scores, task->details());
-  results.insert(results.end(), {{"best_epoch", result.state.best_epoch},
-                                 {"epochs", std::ssize(result.state.epochs)},
-                                 {"steps", result.state.step},
-                                 {"loss", result.state.last_loss},
-                                 {"parameters", task->parameters().count()},
-                                 {"step_ms", result.step_ms},
-                                 {"device", backend->name()}});
-  print_results(results, call.json);
+  print_results(run->results(result), call.json);
   return 0;
 }
 
@@ -96,6 +121,8 @@ Command train_command() {
   std::vector<Argument> arguments = {
       {"DATASET", "", "A file, a folder, an archive or a generator", &call->dataset},
       {"--out", "DIR", "Where the model, its options, its history and the checkpoint go", &call->out},
+      {"--init", "MODEL", "Start from this model's weights, with a new head if the labels differ",
+       &call->init},
       {"--resume", "", "Carry on from the checkpoint in --out", &call->resume},
       {"--force", "", "Replace the run in --out", &call->force},
       {"--checkpoint-every", "SECONDS", "Time between checkpoints; 30 by default", set_interval},

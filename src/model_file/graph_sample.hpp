@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/dataset.hpp"
 #include "core/fail.hpp"
+#include "napgnn/dataset.hpp"
 #include "reasoning/config.hpp"
 
 namespace napgnn {

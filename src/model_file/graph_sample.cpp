@@ -1,4 +1,4 @@
-#include "train/reasoning_graph.hpp"
+#include "model_file/graph_sample.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -6,8 +6,8 @@
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
 #include "datasets/clrs/recipe.hpp"
+#include "datasets/clrs/rewrites.hpp"
 #include "datasets/salsa/salsa.hpp"
-#include "train/reasoning_data.hpp"
 
 namespace napgnn {
 namespace {
@@ -16,7 +16,8 @@ using clrs::Edge;
 
 const clrs::Recipe& graph_recipe(const reasoning::Signature& algorithm, bool sparse) {
   const bool dense_probes = !sparse || find_probe(algorithm.probes, "adj") >= 0;
-  for (const clrs::Recipe& recipe : dense_probes ? clrs::recipes() : salsa::recipes()) {
+  static const std::vector<clrs::Recipe> sparse_recipes = salsa::recipes_on(nullptr);
+  for (const clrs::Recipe& recipe : dense_probes ? clrs::recipes() : sparse_recipes) {
     if (recipe.name == algorithm.name && (recipe.sparse || recipe.edge_probability > 0)) return recipe;
   }
   fail_usage(algorithm.name,
@@ -158,8 +159,8 @@ Sample sample_on_graph(const reasoning::Signature& algorithm, bool sparse, const
   recipe.run(recorder, sampler);
   if (source && !took_source) fail_usage("--source does not apply: ", recipe.name, " has none");
   set.samples.push_back(recorder.finish());
-  conform(set, algorithm.probes, sparse);
-  if (!same_probes(set.probes, algorithm.probes))
+  clrs::conform(set, algorithm.probes, sparse);
+  if (!clrs::same_probes(set.probes, algorithm.probes))
     fail(algorithm.name, "the model's probes are not those of ", recipe.dataset_name());
   return std::move(set.samples.front());
 }
