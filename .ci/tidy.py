@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every C++ file of some finished Ninja builds.
+"""Runs clang-tidy on every C and C++ file of some finished Ninja builds.
 
 Most of clang-tidy's time goes into library headers, so files are checked several to a translation unit.
 A file that passed is skipped until it, a header that it includes, its flags or the checks change.
@@ -21,7 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BATCH_FILES = 12
-ALONE = "#"  # Stands among the names of a file whose macros would reach the next.
+ALONE = "#"  # Stands among the names of a file whose macros, or main(), would reach the next.
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def units_of(build: Path) -> list[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         output = re.search(r" -o (\S+)", entry["command"])
         source = Path(entry["file"])
-        if output and output[1] in inputs and "nvcc" not in entry["command"] and build not in source.parents:
+        is_own = ROOT in source.parents and build not in source.parents
+        if output and output[1] in inputs and "nvcc" not in entry["command"] and is_own:
             flags = tuple(shlex.split(entry["command"][: output.start()])[1:])
             units.append(Unit(source, build, flags, inputs[output[1]]))
     return units
@@ -74,7 +75,10 @@ def batches_of(units: list[Unit]) -> list[list[Unit]]:
     batches: list[tuple[list[Unit], set[str]]] = []
     for unit in units:
         names = private_names(unit.source)
-        if re.search(r"^#(define|undef)", unit.source.read_text(), re.M):
+        if (
+            re.search(r"^#(define|undef)", unit.source.read_text(), re.M)
+            or "int main(" in unit.source.read_text()
+        ):
             names.add(ALONE)
         for members, taken in batches:
             fits = len(members) < BATCH_FILES and members[0].flags == unit.flags
@@ -90,7 +94,9 @@ def batches_of(units: list[Unit]) -> list[list[Unit]]:
 def run_tidy(batch: list[Unit]) -> subprocess.CompletedProcess[str]:
     # One vector target shows the same source as all of them, in a fraction of the time.
     flags = [*batch[0].flags, "-DHWY_COMPILE_ONLY_STATIC", "-Wno-everything"]
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+    with tempfile.NamedTemporaryFile(
+        "w", suffix=".c" if batch[0].source.suffix == ".c" else ".cpp"
+    ) as joined:
         joined.writelines(f'#include "{unit.source}"  // NOLINT\n' for unit in batch)
         joined.flush()
         command = [

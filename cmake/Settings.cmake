@@ -8,12 +8,18 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # -O3 only lengthens the build outside the kernels, which ask for it themselves.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+# Nobody replaces the shared libraries' functions, so they may be inlined.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # Inside a project that names no build type, the kernels would run a hundred times slower.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O2>)
+endif()
 if(NAPGNN_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
@@ -31,4 +37,8 @@ function(napgnn_layer name)
   cmake_parse_arguments(arg "" "" "SOURCES;USES;HIDES" ${ARGN})
   add_library(napgnn_${name} STATIC ${arg_SOURCES})
   target_link_libraries(napgnn_${name} PUBLIC ${arg_USES} PRIVATE ${arg_HIDES})
+  # Other projects' libraries alone, for the shared library that takes this layer's objects.
+  list(FILTER arg_HIDES EXCLUDE REGEX "^napgnn_")
+  add_library(napgnn_needs_of_${name} INTERFACE)
+  target_link_libraries(napgnn_needs_of_${name} INTERFACE ${arg_HIDES})
 endfunction()

@@ -1,0 +1,67 @@
+#pragma once
+
+// Running a trained model of nodes or graphs.
+
+#include <filesystem>
+
+#include "napgnn/dataset.hpp"
+#include "napgnn/device.hpp"
+
+namespace napgnn {
+
+/// What a model predicts.
+enum class Answer {
+  kClass,    ///< One class of many.
+  kLabels,   ///< Many labels, each 0 or 1.
+  kNumbers,  ///< Regression.
+};
+
+struct Matrix {
+  int64_t rows = 0, cols = 0;
+  std::vector<float> values;  ///< Row-major.
+
+  std::span<const float> row(int64_t index) const { return std::span(values).subspan(index * cols, cols); }
+};
+
+/// A row for each node, or each graph.
+struct Prediction {
+  Matrix values;                 ///< The probability of each class or label, or numbers in the label's units.
+  std::vector<int32_t> classes;  ///< For Answer::kClass: the likeliest, as an index into Model::classes().
+  std::vector<std::string>
+      notes;  ///< Of values that were missing, and categories that the model has not seen.
+};
+
+/// A column that a model reads.
+struct InputColumn {
+  std::string name;
+  int64_t width = 1;
+  std::vector<std::string> categories;  ///< Empty for numbers.
+};
+
+/// Copies share the weights. Any number of threads may call it at once. It prints nothing, and throws Error.
+class Model {
+ public:
+  /// `path` is a model file, or the folder that training wrote.
+  static Model load(const std::filesystem::path& path, const Device& device = {});
+
+  /// `graphs` has the model's input columns, and needs no label. Its edges are prepared as in training.
+  Prediction predict(const Dataset& graphs) const;
+
+  /// For nodes, the last block's rows. For graphs, the model's readout of those, or else their mean.
+  Matrix embed(const Dataset& graphs, Level level) const;
+
+  Level level() const;
+  Answer answer() const;
+  /// Empty unless the answer is a class.
+  const std::vector<std::string>& classes() const;
+  /// None means that it reads the nodes' degrees.
+  std::vector<InputColumn> node_inputs() const;
+  std::vector<InputColumn> edge_inputs() const;
+
+ private:
+  struct Impl;
+  explicit Model(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+  std::shared_ptr<const Impl> impl_;
+};
+
+}  // namespace napgnn

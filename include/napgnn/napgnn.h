@@ -1,0 +1,79 @@
+/* The C interface: inference with a model of nodes or graphs. docs/c.md describes it. */
+
+#ifndef NAPGNN_NAPGNN_H
+#define NAPGNN_NAPGNN_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using) */
+typedef struct napgnn_model napgnn_model;   /* Any number of threads may use one at once. */
+typedef struct napgnn_graph napgnn_graph;   /* Likewise, once it is built. */
+typedef struct napgnn_matrix napgnn_matrix; /* Row-major float32. */
+typedef int32_t napgnn_status;
+/* NOLINTEND(modernize-use-using) */
+
+enum {
+  NAPGNN_OK = 0,
+  NAPGNN_ERROR = 1,     /* A bad file, data that does not fit the model, or too little memory. */
+  NAPGNN_WRONG_CALL = 2 /* A null pointer, an unknown name, or a number out of range. */
+};
+
+/* What a column, or a row of a result, belongs to. */
+enum { NAPGNN_NODES = 0, NAPGNN_EDGES = 1, NAPGNN_GRAPH = 2 };
+
+/* Such as "0.1.0". */
+const char* napgnn_version(void);
+
+/* The cause of the calling thread's last failure, in UTF-8. Valid until its next one. */
+const char* napgnn_last_error(void);
+
+/* A function that fails sets its result to NULL. Each ..._free() takes NULL too. */
+
+/* `device` is cpu, cuda, cuda:N or auto, and NULL means cpu. 0 threads means all cores. */
+napgnn_status napgnn_model_load(const char* path, const char* device, int32_t threads, napgnn_model** model);
+void napgnn_model_free(napgnn_model* model);
+
+/* NAPGNN_NODES or NAPGNN_GRAPH: what the model predicts for. -1 for NULL. */
+int32_t napgnn_model_level(const napgnn_model* model);
+/* 0 unless the model predicts one class of many. */
+int64_t napgnn_model_num_classes(const napgnn_model* model);
+/* NULL if there is no such class. Valid as long as the model. */
+const char* napgnn_model_class_name(const napgnn_model* model, int64_t index);
+
+/* Edge e runs from node src[e] to node dst[e], counted from 0. These functions copy their arrays. */
+napgnn_status napgnn_graph_create(int64_t num_nodes, int64_t num_edges, const int32_t* src,
+                                  const int32_t* dst, napgnn_graph** graph);
+void napgnn_graph_free(napgnn_graph* graph);
+
+/* Each sets the column `name` of NAPGNN_NODES or NAPGNN_EDGES: `width` numbers for each, or a category. NaN,
+ * NULL and "" are missing values. */
+napgnn_status napgnn_graph_set_numbers(napgnn_graph* graph, int32_t owner, const char* name,
+                                       const float* values, int64_t width);
+napgnn_status napgnn_graph_set_categories(napgnn_graph* graph, int32_t owner, const char* name,
+                                          const char* const* values);
+/* One for each edge. */
+napgnn_status napgnn_graph_set_weights(napgnn_graph* graph, const float* weights);
+
+/* A row for each node, or one for the graph: probabilities, or numbers in the label's units. */
+napgnn_status napgnn_predict(const napgnn_model* model, const napgnn_graph* graph, napgnn_matrix** result);
+/* `level` is NAPGNN_NODES or NAPGNN_GRAPH. */
+napgnn_status napgnn_embed(const napgnn_model* model, const napgnn_graph* graph, int32_t level,
+                           napgnn_matrix** result);
+
+int64_t napgnn_matrix_rows(const napgnn_matrix* matrix);
+int64_t napgnn_matrix_cols(const napgnn_matrix* matrix);
+/* Valid as long as the matrix. */
+const float* napgnn_matrix_values(const napgnn_matrix* matrix);
+/* Lines about missing values and unseen categories in the graph, or "". */
+const char* napgnn_matrix_notes(const napgnn_matrix* matrix);
+void napgnn_matrix_free(napgnn_matrix* matrix);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

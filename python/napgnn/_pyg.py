@@ -1,0 +1,117 @@
+"""To and from PyTorch Geometric, which is imported only when it is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._dataset import Column, Dataset, Split, label_column, whole_numbers
+from ._errors import UsageError
+
+PARTS = ("train", "val", "test")
+
+
+def joined(graphs: list[Any], key: str) -> NDArray[Any] | None:
+    """One graph's tensor is not copied."""
+    tensors: list[Any] = [getattr(graph, key, None) for graph in graphs]
+    if all(tensor is None for tensor in tensors):
+        return None
+    if any(tensor is None for tensor in tensors):
+        raise UsageError(f"only some of the graphs have {key}")
+    arrays = [np.atleast_1d(one.detach().cpu().numpy() if hasattr(one, "detach") else one) for one in tensors]
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def from_pyg(graphs: Any) -> Dataset:
+    """From a Data, a Batch or many Data. Takes x, edge_index, edge_attr, edge_weight, y and the masks."""
+    if hasattr(graphs, "to_data_list"):
+        graphs = graphs.to_data_list()
+    members = [graphs] if hasattr(graphs, "edge_index") and hasattr(graphs, "stores") else list(graphs)
+    if not members:
+        raise UsageError("there are no graphs")
+    node_offsets = np.cumsum([0, *(graph.num_nodes for graph in members)])
+    edges = [
+        np.zeros((2, 0), np.int64) if graph.edge_index is None else graph.edge_index.cpu().numpy() + first
+        for graph, first in zip(members, node_offsets, strict=False)
+    ]
+    src, dst = (whole_numbers("edge_index", row, np.int32) for row in np.concatenate(edges, 1))
+    data = Dataset(node_offsets, np.cumsum([0, *(part.shape[1] for part in edges)]), src, dst)
+    if (x := joined(members, "x")) is not None:
+        data.node_columns["x"] = Column(x)
+    if (features := joined(members, "edge_attr")) is not None:
+        data.edge_columns["x"] = Column(features)
+    if (weights := joined(members, "edge_weight")) is not None:
+        data.edge_columns["weight"] = Column(weights, "weight")
+    if (y := joined(members, "y")) is not None:
+        (data.node_columns if len(y) == data.num_nodes else data.graph_columns)["y"] = label_column(y)
+    masks = [joined(members, f"{part}_mask") for part in PARTS]
+    if masks[0] is not None:
+        tables = [None if mask is None else mask.reshape(len(mask), -1) for mask in masks]
+        for index in range(max(table.shape[1] for table in tables if table is not None)):
+            train, val, test = (
+                np.flatnonzero([] if table is None else table[:, index % table.shape[1]]) for table in tables
+            )
+            data.splits.append(Split(train, val, test))
+    return data
+
+
+def features_of(columns: Mapping[str, Column]) -> NDArray[np.float32] | None:
+    parts = [
+        np.asarray(column.values, np.float32).reshape(len(column.values), *(column.values.shape[1:] or [1]))
+        if column.categories is None
+        else (column.values[:, np.newaxis] == np.arange(len(column.categories))).astype(np.float32)
+        for column in columns.values()
+        if column.role == "feature"
+    ]
+    return None if not parts else parts[0] if len(parts) == 1 else np.concatenate(parts, 1)
+
+
+def label_of(columns: Mapping[str, Column]) -> NDArray[Any] | None:
+    for column in columns.values():
+        if column.role in ("label", "flag_label"):
+            return np.asarray(column.values, np.float32 if column.categories is None else np.int64)
+    return None
+
+
+def to_pyg(data: Dataset) -> Any:
+    """A Data, or a list for several graphs. Categories become one-hot; undirected edges run both ways."""
+    import torch
+    from torch_geometric.data import Data
+
+    of_nodes = {"x": features_of(data.node_columns), "y": label_of(data.node_columns)}
+    node_splits = [split for split in data.splits if split.level == "node"]
+    for part in PARTS if node_splits else ():
+        masks = np.stack(
+            [np.isin(np.arange(data.num_nodes), getattr(split, part)) for split in node_splits], 1
+        )
+        of_nodes[f"{part}_mask"] = masks if len(node_splits) > 1 else masks[:, 0]
+    weights = [
+        np.asarray(one.values, np.float32).ravel()
+        for one in data.edge_columns.values()
+        if one.role == "weight"
+    ]
+    of_edges = {"edge_attr": features_of(data.edge_columns), "edge_weight": weights[0] if weights else None}
+    graph_label = label_of(data.graph_columns)
+
+    graphs = []
+    for index in range(data.num_graphs):
+        first, last = map(int, data.node_offsets[index : index + 2])
+        rows = np.arange(data.edge_offsets[index], data.edge_offsets[index + 1])
+        ends = np.stack([data.src[rows], data.dst[rows]]).astype(np.int64) - first
+        if not data.directed:
+            keys = ends[0] * (last - first) + ends[1]
+            unlisted = ~np.isin(ends[1] * (last - first) + ends[0], keys)
+            rows, ends = (
+                np.concatenate([rows, rows[unlisted]]),
+                np.concatenate([ends, ends[::-1, unlisted]], 1),
+            )
+        arrays = {key: values[first:last] for key, values in of_nodes.items() if values is not None}
+        arrays |= {key: values[rows] for key, values in of_edges.items() if values is not None}
+        if graph_label is not None:
+            arrays["y"] = graph_label[index : index + 1]
+        tensors = {key: torch.from_numpy(values) for key, values in arrays.items()}
+        graphs.append(Data(edge_index=torch.from_numpy(ends), num_nodes=last - first, **tensors))
+    return graphs[0] if len(graphs) == 1 else graphs

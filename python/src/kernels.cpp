@@ -1,0 +1,110 @@
+// The fused kernels on another framework's tensors, which arrive through DLPack. napgnn/torch.py has checked
+// their shapes and devices, and allocates every result.
+
+#include <dlfcn.h>
+
+#include "binding.hpp"
+#include "core/names.hpp"
+#include "cpu/cpu.hpp"
+#include "cuda/cuda.hpp"
+#include "ops/attention.hpp"
+#include "ops/names.hpp"
+
+namespace napgnn::python {
+namespace {
+
+using Array = nb::ndarray<float, nb::ndim<2>>;
+/// Any may be None.
+using Arrays = std::map<std::string, std::optional<Array>>;
+
+struct Engine {
+  std::shared_ptr<Backend> backend;
+};
+
+View view_of(const Arrays& arrays, const char* name) {
+  const auto found = arrays.find(name);
+  if (found == arrays.end() || !found->second) return {};
+  const Array& array = *found->second;
+  alignas(16) static float
+      nothing;  // An empty tensor may have no pointer, which here would mean that it is absent.
+  const auto cols = static_cast<int64_t>(array.shape(1));
+  return {array.size() > 0 ? array.data() : &nothing, static_cast<int64_t>(array.shape(0)), cols,
+          array.shape(0) > 1 ? array.stride(0) : cols};
+}
+
+/// That of the OpenMP runtime which the loaded library `path` uses, if it uses one.
+HostTeam team_of(const std::string& path) {
+  void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return library == nullptr ? nullptr : reinterpret_cast<HostTeam>(dlsym(library, "GOMP_parallel"));
+}
+
+Attention attention_of(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
+  const AttentionOptions options = {.weighting = enum_named<Weighting>(kWeightingNames, weighting),
+                                    .heads = heads};
+  return {.weighting = options.weighting,
+          .constants = checked_constants("attention", graph.backend(), options, view_of(in, "q").cols),
+          .heads = heads,
+          .q = view_of(in, "q"),
+          .k = view_of(in, "k"),
+          .values = {view_of(in, "v"), view_of(in, "edges")},
+          .gain = view_of(in, "gain").data,
+          .bias = view_of(in, "bias").data};
+}
+
+void attend(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
+  graph.backend().attend(attention_of(graph, weighting, heads, in), graph.incoming(), view_of(in, "out"),
+                         {view_of(in, "normalized"), view_of(in, "scales")});
+}
+
+void attend_backward(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
+  const AttentionGrads grads = {view_of(in, "d_q"),
+                                view_of(in, "d_k"),
+                                view_of(in, "d_logits"),
+                                {view_of(in, "d_v"), view_of(in, "d_edges")},
+                                view_of(in, "d_affine")};
+  graph.backend().attend_backward(attention_of(graph, weighting, heads, in), graph.incoming(),
+                                  grads.k || grads.values.nodes ? &graph.outgoing() : nullptr,
+                                  {view_of(in, "normalized"), view_of(in, "scales")}, view_of(in, "d_out"),
+                                  grads);
+}
+
+void pool_forward(const Graph& graph, const std::string& reducer, const Arrays& in) {
+  graph.backend().pool(enum_named<Reducer>(kReducerNames, reducer), graph.incoming(),
+                       {view_of(in, "v"), view_of(in, "edges")}, view_of(in, "out"), view_of(in, "ties"));
+}
+
+void pool_backward(const Graph& graph, const std::string& reducer, const Arrays& in) {
+  const MessageGrads grads = {view_of(in, "d_v"), view_of(in, "d_edges")};
+  graph.backend().pool_backward(enum_named<Reducer>(kReducerNames, reducer), graph.incoming(),
+                                grads.nodes ? &graph.outgoing() : nullptr,
+                                {view_of(in, "v"), view_of(in, "edges")}, view_of(in, "out"),
+                                view_of(in, "ties"), view_of(in, "d_out"), grads);
+}
+
+}  // namespace
+
+void bind_kernels(nb::module_& module) {
+  nb::class_<Engine>(module, "Engine")
+      .def_static("cpu",
+                  [](int threads, const std::string& host) {
+                    return Engine{make_cpu_backend(threads, team_of(host))};
+                  })
+      .def_static("cuda", [](int index, uintptr_t stream) {
+        return Engine{
+            make_cuda_backend(index, reinterpret_cast<void*>(stream))};  // NOLINT(performance-no-int-to-ptr)
+      });
+  nb::class_<Graph>(module, "Graph")
+      .def(
+          "__init__",
+          [](Graph* self, const Engine& engine, int64_t senders, int64_t receivers,
+             const Values<int32_t>& src, const Values<int32_t>& dst) {
+            new (self) Graph(*engine.backend, senders, receivers, span_of(src), span_of(dst));
+          },
+          WithoutGil())
+      .def("attend", attend, WithoutGil())
+      .def("attend_backward", attend_backward, WithoutGil())
+      .def("pool", pool_forward, WithoutGil())
+      .def("pool_backward", pool_backward, WithoutGil());
+}
+
+}  // namespace napgnn::python

@@ -1,0 +1,16 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(client_0_1 client_0_1.cpp)
+target_link_libraries(client_0_1 PRIVATE napgnn::train Boost::headers)
+target_compile_options(client_0_1 PRIVATE -O0)
+add_executable(c_client_0_1 client_0_1.c)
+target_link_libraries(c_client_0_1 PRIVATE napgnn::napgnn m)
+target_compile_options(c_client_0_1 PRIVATE -std=c99 -pedantic-errors)
+add_executable(concurrent ../package/concurrent.cpp)
+target_link_libraries(concurrent PRIVATE napgnn::napgnn Threads::Threads)
+
+add_test(NAME clients COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+if(NOT NAPGNN_SANITIZE)
+  add_test(NAME clients.installed COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+endif()

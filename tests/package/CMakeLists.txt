@@ -1,0 +1,20 @@
+# A user's project. It finds an installed napgnn or, given NAPGNN_SOURCE, builds the inference library inside itself.
+cmake_minimum_required(VERSION 3.25)
+project(user LANGUAGES C CXX)
+
+if(NAPGNN_SOURCE)
+  include(FetchContent)
+  set(NAPGNN_INFERENCE_ONLY ON)
+  FetchContent_Declare(napgnn SOURCE_DIR ${NAPGNN_SOURCE})
+  FetchContent_MakeAvailable(napgnn)
+else()
+  find_package(napgnn 0.1 REQUIRED)
+  add_executable(own_aggregator ../../examples/own_aggregator.cpp)
+  target_link_libraries(own_aggregator PRIVATE napgnn::train)
+endif()
+
+find_package(Threads REQUIRED)
+add_executable(concurrent concurrent.cpp)
+target_link_libraries(concurrent PRIVATE napgnn::napgnn Threads::Threads)
+add_executable(classify ../../examples/classify.c)
+target_link_libraries(classify PRIVATE napgnn::napgnn)

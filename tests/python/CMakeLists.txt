@@ -1,0 +1,7 @@
+add_executable(print_predictions print_predictions.cpp)
+target_link_libraries(print_predictions PRIVATE napgnn::datasets)
+
+find_package(Python REQUIRED COMPONENTS Interpreter)
+add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(python PROPERTIES
+  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;NAPGNN_BUILD=${PROJECT_BINARY_DIR}")
