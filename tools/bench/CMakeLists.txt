@@ -1,8 +1,14 @@
 add_executable(bench_clrs_generation clrs_generation.cpp)
 target_link_libraries(bench_clrs_generation PRIVATE napgnn_clrs)
 
-add_executable(bench_training_step training_step.cpp)
-target_link_libraries(bench_training_step PRIVATE napgnn_cpu napgnn_datasets napgnn_nn)
+add_executable(bench_peers peers_napgnn.cpp)
+target_link_libraries(bench_peers PRIVATE napgnn_bench napgnn_cpu napgnn_datasets)
 
 add_executable(bench_complete_graphs complete_graphs.cpp)
 target_link_libraries(bench_complete_graphs PRIVATE napgnn_cpu napgnn_ops)
+
+add_executable(bench_large_kernel large_kernel.cpp)
+target_link_libraries(bench_large_kernel PRIVATE napgnn_cpu napgnn_ops)
+
+add_executable(bench_latency latency.cpp)
+target_link_libraries(bench_latency PRIVATE napgnn::napgnn)

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import torch_geometric
+from peers_torch import pyg_kernel
 from torch import Tensor
-from training_step_peer import pyg_attention
 
 AIM = 5
 # Of an array's norm, not of each element: a few rows have close logits, which magnify rounding.
@@ -49,7 +50,8 @@ def compare(case: Path, device: torch.device) -> str:
     def matrix(name: str) -> Tensor:
         return read(name, "float32").reshape(nodes, heads, head_width)
 
-    attend, peer = pyg_attention(read("src", "int32").long(), read("dst", "int32").long(), nodes)
+    attend = pyg_kernel("nap", read("src", "int32").long(), read("dst", "int32").long(), nodes, False)
+    peer = f"PyTorch Geometric {torch_geometric.__version__}"
     q, k, v = (matrix(name).requires_grad_() for name in "qkv")
     d_out = matrix("d_out")
     gain, bias = torch.ones(heads, 1, device=device), torch.zeros(heads, 1, device=device)
