@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -14,7 +14,7 @@ from ._graph import PreparedGraph, prepared
 WEIGHTINGS = ("nap", "softmax", "non")
 REDUCERS = ("sum", "mean", "max", "min")
 
-Maybe = Tensor | None
+Maybe: TypeAlias = Tensor | None
 
 
 def as_rows(tensor: Tensor) -> Tensor:
@@ -72,7 +72,7 @@ class Attend(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_out: Tensor) -> tuple[Maybe, ...]:
-        inputs = dict(zip(ctx.names, ctx.saved_tensors, strict=False))
+        inputs = dict(zip(ctx.names, ctx.saved_tensors, strict=True))
         q = inputs["q"]
         heads = q.shape[1]
         names = ("q", "k", "v", "edges")
@@ -111,7 +111,7 @@ class Pool(torch.autograd.Function):
                 (ctx.graph.num_senders, ctx.graph.num_edges), ctx.needs_input_grad[2:], strict=False
             )
         )
-        kept = dict(zip(("v", "edges", "out", "ties"), ctx.saved_tensors, strict=False))
+        kept = dict(zip(("v", "edges", "out", "ties"), ctx.saved_tensors, strict=True))
         launch(ctx.graph, "pool_backward", ctx.reducer, d_out=d_out, d_v=d_v, d_edges=d_edges, **kept)
         return (None, None, d_v, d_edges)
 
@@ -143,8 +143,7 @@ def attention(
     """Each receiver's weighted sum of its senders' values, or 0 if it has none. No loops are added.
 
     q is [receivers, heads, width], and k and v are [senders, heads, width]. Row 0 of edge_index holds the
-    senders. With the logits l = q . k of a receiver's n edges, an edge's weight is gain * z + bias, where z
-    is
+    senders. With logits l = q . k over a receiver's n edges, an edge's weight is gain * z + bias, where z is
 
         nap       (l - mean) / sqrt(variance + 1e-6)
         softmax   softmax(l / sqrt(width))
