@@ -150,7 +150,8 @@ class GraphTask final : public Task {
   }
 
   std::string summary() const override {
-    return concat(options_.aggregator, " with ", options_.layers, " layers of width ", options_.dim);
+    return concat(options_.aggregator, " with ", options_.layers, options_.layers == 1 ? " layer" : " layers",
+                  " of width ", options_.dim);
   }
 
  private:

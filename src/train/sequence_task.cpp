@@ -113,7 +113,8 @@ class TokenTask final : public Task {
   }
 
   std::string summary() const override {
-    return concat(options_.aggregator, " with ", options_.layers, " layers of width ", options_.dim);
+    return concat(options_.aggregator, " with ", options_.layers, options_.layers == 1 ? " layer" : " layers",
+                  " of width ", options_.dim);
   }
 
   Results details() const override {

@@ -127,6 +127,27 @@ TEST_CASE("the frozen version 1 of a run still predicts and resumes") {
   CHECK(std::abs(repeated.at("loss").get<double>() - kLoss) < 1e-3);
 }
 
+TEST_CASE("frozen runs of a sequence model and a reasoner still score and resume") {
+  struct Case {
+    const char* run;
+    const char* data;
+    const char* steps;
+    double val, loss;  // When the files were made; the loss is that of an unbroken run of `steps`.
+    Words eval_flags;
+  };
+  for (const Case& c : {Case{"sequence-v1", "task:mode", "70", 0.27734, 1.72872, {}},
+                        Case{"reasoner-run-v1", "salsa:bfs", "6", 0.5, 2.33430, {"--test-samples", "0"}}}) {
+    const TempFolder folder;
+    std::filesystem::copy(fixture_path("runs") / c.run, folder / "run");
+    Words eval = {"eval", folder / "run", c.data, "--json"};
+    eval.insert(eval.end(), c.eval_flags.begin(), c.eval_flags.end());
+    CHECK(std::abs(json_of(eval).at("val").get<double>() - c.val) < 5e-3);
+    const auto resumed =
+        json_of({"train", c.data, "--out", folder / "run", "--resume", "--steps", c.steps, "--json"});
+    CHECK(std::abs(resumed.at("loss").get<double>() - c.loss) < 1e-3);
+  }
+}
+
 TEST_CASE("real files train", "[shared]") {
   struct Case {
     const char* path;
