@@ -64,7 +64,7 @@ template <class Handle, class Make>
 napgnn_status create(Handle** result, const Make& make) noexcept {
   return guarded([&] {
     *required(result, "the place for the result") = nullptr;
-    *result = new Handle{make()};
+    *result = std::make_unique<Handle>(Handle{make()}).release();
   });
 }
 

@@ -25,8 +25,8 @@ struct detail::Access {
   static bool is_set(const Handle& handle) { return handle.object_ != nullptr; }
   static void set(Handle& handle, std::shared_ptr<void> object) { handle.object_ = std::move(object); }
 
-  template <class Public>
-  static Public of(std::shared_ptr<void> object) {
+  template <class Public, class Object = void>
+  static Public of(std::shared_ptr<Object> object) {
     Public handle;
     set(handle, std::move(object));
     return handle;

@@ -248,8 +248,13 @@ void multiply(ConstView a, bool transpose_a, const Packed& b, ConstView addend, 
                            std::min(kBlockDepth, words - start),
                            start == 0 ? addend.column_range(column, cols) : ConstView(part),
                            part};
-      b.bfloat16 ? multiply_strip<kPanelVectors, kHasAvx512>(strip, prefetcher)
-                 : multiply_strip<kPanelVectors, false>(strip, prefetcher);
+      if constexpr (kHasAvx512) {
+        if (b.bfloat16) {
+          multiply_strip<kPanelVectors, kHasAvx512>(strip, prefetcher);
+          continue;
+        }
+      }
+      multiply_strip<kPanelVectors, false>(strip, prefetcher);
     }
   }
 }
