@@ -38,8 +38,11 @@ struct Model::Impl {
 
 Model Model::load(const std::filesystem::path& path, const Device& device) {
   const TensorFile file = read_model_file(path);
-  return Model(
-      std::make_shared<Impl>(Impl{GraphModel::load(*open_device(device.name, device.threads, {}), file)}));
+  GraphModel model = GraphModel::load(*open_device(device.name, device.threads, {}), file);
+  for (const Parameter& parameter : model.network().parameters().list()) {
+    if (!parameter.is_vector) model.backend().freeze(parameter.value.view());
+  }
+  return Model(std::make_shared<Impl>(Impl{std::move(model)}));
 }
 
 Prediction Model::predict(const Dataset& graphs) const {

@@ -56,6 +56,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void matmul(const Product& product, View out) = 0;
   /// Whether Product::bfloat16 has any effect.
   virtual bool has_bfloat16() const { return false; }
+  /// Promises that a weight, [out, in], keeps its values and its memory for as long as this back end works,
+  /// so that it can be laid out for products once. Call it before any other thread uses the back end.
+  virtual void freeze(ConstView /*weight*/) {}
   /// `out` is contiguous.
   virtual void transpose_matrix(ConstView x, View out) = 0;
   /// Null if the back end takes such steps one at a time.

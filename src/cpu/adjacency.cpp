@@ -28,6 +28,9 @@ void plan_chunks(CpuAdjacency& adjacency) {
   adjacency.csr = {num_rows, adjacency.offsets.back(), adjacency.offsets.data(),
                    data_or_null(adjacency.neighbors), data_or_null(adjacency.edges)};
   const Csr& csr = adjacency.csr;
+  // A small graph is cut finer, so that it too has work for more than one thread.
+  const int64_t most_cost = std::clamp(divide_up(csr.num_edges + kRowCost * num_rows, 4) + 2 * kRowCost,
+                                       kChunkEdges / 4, kChunkEdges);
   std::vector<Chunk> whole;
   for (int64_t row = 0; row < num_rows; ++row) {
     const int64_t degree = csr.degree(row);
@@ -40,7 +43,7 @@ void plan_chunks(CpuAdjacency& adjacency) {
       continue;
     }
     const bool joins = !whole.empty() && whole.back().first_row + whole.back().num_rows == row &&
-                       whole.back().num_slots + degree + kRowCost * whole.back().num_rows <= kChunkEdges;
+                       whole.back().num_slots + degree + kRowCost * whole.back().num_rows <= most_cost;
     if (!joins) whole.push_back({row, 0, csr.offsets[row], 0});
     whole.back().num_rows += 1;
     whole.back().num_slots += degree;

@@ -19,6 +19,9 @@ int default_threads();
 /// would otherwise spin on the same cores.
 std::shared_ptr<Backend> make_cpu_backend(int threads = 0, HostTeam host = nullptr);
 
+/// Turns each row of finite logits on the host into probabilities, and returns its likeliest class.
+std::vector<int32_t> classify_rows(View rows);
+
 /// One back end for each vector target that was compiled and that this processor can run, best first. For
 /// tests: it changes Highway's global choice while it runs.
 std::vector<std::shared_ptr<Backend>> make_cpu_backend_per_target(int threads);

@@ -48,6 +48,13 @@ std::shared_ptr<Backend> make_cpu_backend(int threads, HostTeam host) {
   return std::make_shared<cpu::CpuBackend>(threads, host);
 }
 
+std::vector<int32_t> classify_rows(View rows) {
+  std::vector<int32_t> best(rows.rows);
+  // As a task, for the floating-point mode.
+  cpu::Threads(1, nullptr).for_each(1, [&](int64_t) { cpu::best_row_kernels().classify(rows, best.data()); });
+  return best;
+}
+
 std::vector<std::shared_ptr<Backend>> make_cpu_backend_per_target(int threads) {
   std::vector<std::shared_ptr<Backend>> backends;
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {

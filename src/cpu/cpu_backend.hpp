@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "backend/backend.hpp"
+#include "cpu/scratch.hpp"
 #include "cpu/simd/kernels.hpp"
 #include "cpu/simd/network_kernels.hpp"
 #include "cpu/simd/product_kernels.hpp"
@@ -32,6 +35,9 @@ class CpuBackend final : public Backend, RowChains {
   void add(ConstView a, ConstView b, View out) override;
   void column_sums(ConstView x, float* out) override;
   void matmul(const Product& product, View out) override;
+  void freeze(ConstView weight) override;
+  /// The packed transpose of a frozen weight, in float32, or null.
+  const Packed* frozen(ConstView weight) const;
   void transpose_matrix(ConstView x, View out) override;
   bool has_bfloat16() const override { return product_kernels.has_bfloat16; }
 
@@ -83,7 +89,13 @@ class CpuBackend final : public Backend, RowChains {
   const SmallProduct small_product = best_small_product();
 
  private:
+  struct Frozen {
+    ThreadScratch memory;  // A Buffer would keep its own back end alive.
+    Packed packed;
+  };
+
   MemoryPool memory_;
+  std::map<const float*, Frozen> frozen_;
 };
 
 }  // namespace napgnn::cpu

@@ -76,10 +76,13 @@ int64_t even_step(int64_t total, int64_t longest) {
 
 PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, bool bfloat16)
     : packed_{nullptr, transposed ? b.cols : b.rows, transposed ? b.rows : b.cols,
-              bfloat16 && backend.has_bfloat16()},
-      buffer_(backend, packed_.size()) {
+              bfloat16 && backend.has_bfloat16()} {
+  if (const Packed* const ready = transposed && !packed_.bfloat16 ? backend.frozen(b) : nullptr) {
+    packed_ = *ready;
+    return;
+  }
   constexpr int64_t kLeastTaskFloats = 16384;
-  packed_.data = buffer_.data();
+  packed_.data = buffer_.emplace(backend, packed_.size()).data();
   const int64_t panel = backend.product_kernels.panel_cols;
   const int64_t step = panel * divide_up(kLeastTaskFloats, panel * std::max<int64_t>(1, packed_.depth));
   backend.threads.for_each_tile(packed_.cols, step, [&](int64_t, int64_t first, int64_t count) {
@@ -119,6 +122,23 @@ void CpuBackend::transpose_matrix(ConstView x, View out) {
                             }
                           }
                         });
+}
+
+void CpuBackend::freeze(ConstView weight) {
+  if (weight.size() == 0 || weight.stride != weight.cols) return;
+  Frozen& kept = frozen_[weight.data];
+  kept.packed = {nullptr, weight.cols, weight.rows};
+  kept.packed.data = kept.memory.floats(kept.packed.size());
+  product_kernels.pack(weight, true, 0, weight.rows, kept.packed);
+}
+
+const Packed* CpuBackend::frozen(ConstView weight) const {
+  const auto found = frozen_.find(weight.data);
+  if (found == frozen_.end()) return nullptr;
+  const Packed& packed = found->second.packed;
+  const bool whole =
+      packed.cols == weight.rows && packed.depth == weight.cols && weight.stride == weight.cols;
+  return whole ? &packed : nullptr;
 }
 
 void CpuBackend::matmul(const Product& product, View out) {

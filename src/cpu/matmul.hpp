@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "cpu/cpu_backend.hpp"
 
 namespace napgnn::cpu {
@@ -20,7 +22,7 @@ class PackedFactor {
 
  private:
   Packed packed_;
-  Buffer<float> buffer_;
+  std::optional<Buffer<float>> buffer_;
 };
 
 /// out = addend + the transpose of a, times b, on one thread: the gradient of a weight.

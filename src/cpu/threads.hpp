@@ -17,7 +17,7 @@ inline int64_t divide_up(int64_t count, int64_t step) { return (count + step - 1
 /// Several threads may call at once: one has the team, and the others work alone.
 class Threads {
  public:
-  /// As in CpuOptions.
+  /// As in make_cpu_backend().
   Threads(int count, HostTeam host);
   ~Threads();
 
@@ -50,8 +50,8 @@ class Threads {
   int count_;
   HostTeam host_;
   mutable std::mutex team_in_use_;
-  mutable Team* team_ =
-      nullptr;  ///< Started on first use. One that a fork() left without threads is abandoned.
+  /// Started on first use. One that a fork() left without threads is abandoned.
+  mutable Team* team_ = nullptr;
 };
 
 /// Rows a tile, for work that streams through a matrix: 32 KiB of it, so that a second pass finds it in L1.

@@ -5,6 +5,7 @@
 
 #include "core/borrowed_numbers.hpp"
 #include "core/system_memory.hpp"
+#include "cpu/cpu.hpp"
 #include "datasets/columns.hpp"
 #include "datasets/edge_transforms.hpp"
 #include "datasets/edges.hpp"
@@ -181,20 +182,17 @@ Prediction predict_all(const GraphModel& model, const EncodedGraphs& graphs, int
   Prediction result = {
       checked(read_all(model, graphs, batch_size, Reading::kOutputs), graphs.data(), encoding.level)};
   const int64_t width = result.values.cols;
+  if (encoding.answer == Answer::kClass) {
+    result.classes = classify_rows({result.values.values.data(), result.values.rows, width, width});
+    return result;
+  }
   for (int64_t row = 0; row < result.values.rows; ++row) {
     const std::span values(&result.values.values[row * width], width);
     if (encoding.answer == Answer::kNumbers) {
       for (int64_t c = 0; c < width; ++c)
         values[c] = static_cast<float>(double{values[c]} * encoding.label.scale[c] + encoding.label.shift[c]);
-    } else if (encoding.answer == Answer::kLabels) {
-      for (float& value : values) value = static_cast<float>(1 / (1 + std::exp(-double{value})));
     } else {
-      const auto best = std::max_element(values.begin(), values.end());
-      result.classes.push_back(static_cast<int32_t>(best - values.begin()));
-      const double top = *best;
-      double total = 0;
-      for (const float logit : values) total += std::exp(logit - top);
-      for (float& value : values) value = static_cast<float>(std::exp(value - top) / total);
+      for (float& value : values) value = static_cast<float>(1 / (1 + std::exp(-double{value})));
     }
   }
   return result;

@@ -72,9 +72,7 @@ def main(programs: Path, flags: list[str], folder: Path) -> None:
         [str(programs / "bench_latency"), model, str(graph), str(NODES), str(EDGES), str(REPEATS)],
         [sys.executable, __file__, "--peer", model, str(graph)],
     ]
-    rounds = [[measure(command) for command in commands] for _ in range(ROUNDS + 1)][
-        1:
-    ]  # The first reads the disk.
+    _from_disk, *rounds = [[measure(command) for command in commands] for _ in range(ROUNDS + 1)]
     np.testing.assert_allclose(rounds[0][0][0], rounds[0][1][0], atol=1e-5)
     print("| | napgnn ms | PyTorch Geometric ms | ratio |\n|---|---|---|---|")
     for name, times in (
@@ -82,7 +80,7 @@ def main(programs: Path, flags: list[str], folder: Path) -> None:
         ("a later prediction", [[one[2] for one in both] for both in rounds]),
     ):
         low, middle, high = np.percentile(times, [0, 50, 100], axis=0)
-        cells = [f"{middle[side]:.4g} ({low[side]:.4g}–{high[side]:.4g})" for side in (0, 1)]
+        cells = [f"{middle[side]:.5g} ({low[side]:.5g}–{high[side]:.5g})" for side in (0, 1)]
         print(f"| {name} | {' | '.join(cells)} | {middle[1] / middle[0]:.1f} |")
 
 

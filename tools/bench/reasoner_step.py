@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("napgnn", help="the built command")
     parser.add_argument("--algorithms", default="bellman_ford,dijkstra")
     parser.add_argument("--steps", type=int, default=7, help="timed steps of each side")
+    parser.add_argument("--rounds", type=int, default=3, help="how often the sides take turns")
     parser.add_argument("--peer", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.peer:
@@ -79,12 +80,16 @@ def main() -> None:
     for algorithm in arguments.algorithms.split(","):
         steps = f"--steps={arguments.steps}"
         options = f"--nodes={NODES} --batch-size={BATCH} --val-samples=0 --test-samples=0 --device=cpu --json"
-        ours_ms, ours_mib = measure([arguments.napgnn, "train", f"clrs:{algorithm}", steps, *options.split()])
-        peer_ms, peer_mib = measure(
-            [sys.executable, __file__, arguments.napgnn, "--peer", f"--algorithms={algorithm}", steps]
+        commands = (
+            [arguments.napgnn, "train", f"clrs:{algorithm}", steps, *options.split()],
+            [sys.executable, __file__, arguments.napgnn, "--peer", f"--algorithms={algorithm}", steps],
         )
+        rounds = [[*measure(commands[0]), *measure(commands[1])] for _ in range(arguments.rounds)]
+        ours_ms, ours_mib, peer_ms, peer_mib = map(statistics.median, zip(*rounds, strict=True))
+        ratios = [one[2] / one[0] for one in rounds]
         print(
             f"| {algorithm} | {ours_ms:.0f} | {peer_ms:.0f} | {peer_ms / ours_ms:.1f} "
+            f"({min(ratios):.1f}–{max(ratios):.1f}) "
             f"| {ours_mib:.0f} | {peer_mib:.0f} | {ours_mib / peer_mib:.2f} |",
             flush=True,
         )

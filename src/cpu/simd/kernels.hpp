@@ -61,6 +61,8 @@ struct RowKernels {
                              ConstView d_out, View d_x, float* d_gain, float* d_bias, View again);
   /// Returns the sum of the terms, unscaled.
   float (*loss)(Loss loss, ConstView logits, ConstView targets, float scale, View d_logits);
+  /// Turns each row of finite logits into probabilities, and finds the first of its largest.
+  void (*classify)(View rows, int32_t* best);
 };
 
 /// Element-wise kernels and plain sums.

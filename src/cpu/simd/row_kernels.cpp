@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "backend/dropout.hpp"
+#include "cpu/scratch.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/row_kernels.cpp"
@@ -152,12 +153,12 @@ void transform_backward(const RowTransform& steps, int64_t first_row, ConstView 
   });
 }
 
-float cross_entropy(const float* logits, int64_t classes, float target, float scale, float* d_logits) {
-  if (!(target >= 0 && target < static_cast<float>(classes))) {
-    const float cost = std::isnan(target) ? 0.F : NAN;
-    if (d_logits) std::fill_n(d_logits, classes, cost);
-    return cost;
-  }
+struct Odds {
+  float top, total;
+};
+
+/// out = e^(logits - the largest), if `out` is present.
+HWY_INLINE Odds find_odds(const float* logits, int64_t classes, float* out) {
   Vec top = splat(-INFINITY);
   for_each_vector(classes, [&](auto lanes, int64_t c)
                                HWY_ATTR { top = hn::Max(top, lanes.or_else(lanes.load(logits + c), top)); });
@@ -165,18 +166,40 @@ float cross_entropy(const float* logits, int64_t classes, float target, float sc
   Vec sum = zero();
   for_each_vector(classes, [&](auto lanes, int64_t c) HWY_ATTR {
     const Vec odds = lanes.or_else(exp_of_nonpositive(lanes.load(logits + c) - top), zero());
-    if (d_logits) lanes.store(odds, d_logits + c);
+    if (out) lanes.store(odds, out + c);
     sum += odds;
   });
-  const float total = sum_lanes(sum);
+  return {hn::GetLane(top), sum_lanes(sum)};
+}
+
+void classify(View rows, int32_t* best) {
+  thread_local ThreadScratch memory;
+  float* const odds = memory.floats(rows.cols);
+  for (int64_t row = 0; row < rows.rows; ++row) {
+    float* const values = rows.row(row);
+    const Odds found = find_odds(values, rows.cols, odds);
+    best[row] = static_cast<int32_t>(std::find(values, values + rows.cols, found.top) - values);
+    for_each_vector(rows.cols, [&](auto lanes, int64_t c) HWY_ATTR {
+      lanes.store(lanes.load(odds + c) / splat(found.total), values + c);
+    });
+  }
+}
+
+float cross_entropy(const float* logits, int64_t classes, float target, float scale, float* d_logits) {
+  if (!(target >= 0 && target < static_cast<float>(classes))) {
+    const float cost = std::isnan(target) ? 0.F : NAN;
+    if (d_logits) std::fill_n(d_logits, classes, cost);
+    return cost;
+  }
+  const Odds odds = find_odds(logits, classes, d_logits);
   const auto label = static_cast<int64_t>(target);
   if (d_logits) {
     for_each_vector(classes, [&](auto lanes, int64_t c) HWY_ATTR {
-      lanes.store(lanes.load(d_logits + c) * splat(scale / total), d_logits + c);
+      lanes.store(lanes.load(d_logits + c) * splat(scale / odds.total), d_logits + c);
     });
     d_logits[label] -= scale;
   }
-  return std::log(total) + (hn::GetLane(top) - logits[label]);
+  return std::log(odds.total) + (odds.top - logits[label]);
 }
 
 /// log(1 + x) for x in [0, 1], as 2 atanh(x / (2 + x)). The first term left out is below 1e-8.
@@ -220,7 +243,7 @@ float loss(Loss kind, ConstView logits, ConstView targets, float scale, View d_l
   return sum_lanes(total);
 }
 
-RowKernels row_kernels() { return {transform, transform_backward, loss}; }
+RowKernels row_kernels() { return {transform, transform_backward, loss, classify}; }
 
 }  // namespace
 }  // namespace napgnn::cpu::HWY_NAMESPACE
