@@ -37,3 +37,10 @@ epochs=$(($(wc -l <killed/metrics.csv) + 1))
 "${ranks[@]}" "${run[@]}" --epochs $epochs --out killed --resume
 "${ranks[@]}" "${run[@]}" --epochs $epochs --out unbroken
 cmp killed/model.safetensors unbroken/model.safetensors
+
+"$1" -n 2 bash -c 'echo $$ >pid.$OMPI_COMM_WORLD_RANK; exec "$@"' - "$napgnn" train "${run[@]}" --epochs 100000 --out stopped 2>notes &
+until [[ -e stopped/metrics.csv ]]; do kill -0 $! && sleep 0.05; done
+kill -TERM "$(cat pid.1)"
+wait $! && status=0 || status=$?
+test $status = 143
+grep -q 'add --resume' notes

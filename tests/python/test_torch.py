@@ -113,6 +113,13 @@ def test_a_prepared_graph_and_any_threads_give_the_same_bits():
     assert torch.equal(*results)
 
 
+def test_a_compiled_model_runs_the_layer_without_a_warning(recwarn):
+    torch.manual_seed(0)
+    layer, x, edge_index = NormalizedAttentionConv(3, 4), torch.randn(20, 3), torch.randint(20, (2, 90))
+    torch.testing.assert_close(torch.compile(layer, backend="eager")(x, edge_index), layer(x, edge_index))
+    assert not [warning for warning in recwarn if "Dynamo" in str(warning.message)]
+
+
 def test_edges_that_change_behind_the_tensor_are_seen():
     edge_index, v = torch.tensor([[0], [1]]), torch.tensor([5.0, 7.0]).reshape(2, 1, 1)
     assert attention(None, None, v, edge_index, "sum").ravel().tolist() == [0, 5]

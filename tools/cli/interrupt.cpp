@@ -24,6 +24,7 @@ void catch_interrupts() {
 
 bool interrupted() { return caught != 0; }
 
-int interrupted_status() { return 128 + caught; }
+// An MPI rank also stops for the signal of another.
+int interrupted_status() { return 128 + (interrupted() ? int{caught} : SIGTERM); }
 
 }  // namespace napgnn::cli

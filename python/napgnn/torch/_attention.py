@@ -1,7 +1,8 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -15,6 +16,12 @@ WEIGHTINGS = ("nap", "softmax", "non")
 REDUCERS = ("sum", "mean", "max", "min")
 
 Maybe: TypeAlias = Tensor | None
+Function = TypeVar("Function", bound=Callable[..., Tensor])
+
+
+def untraced(function: Function) -> Function:
+    """torch.compile cannot see through DLPack, so it compiles what is around this. The cast keeps the types."""
+    return cast(Function, torch.compiler.disable(function))
 
 
 def as_rows(tensor: Tensor) -> Tensor:
@@ -129,6 +136,7 @@ def checked(name: str, tensor: Maybe, shape: tuple[int, ...], like: Tensor) -> M
     return tensor.float()
 
 
+@untraced
 def attention(
     q: Maybe,
     k: Maybe,
