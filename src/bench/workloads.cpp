@@ -1,7 +1,6 @@
 #include "bench/workloads.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/names.hpp"
 #include "datasets/labels.hpp"
@@ -75,14 +74,16 @@ Batch::Batch(Backend& backend, Dataset data, int64_t graphs) {
   }
   const Label label = require_label(data);
   std::vector<int64_t> members(std::min(graphs, data.num_graphs()));
-  std::iota(members.begin(), members.end(), 0);
+  for (int64_t i = 0; i < std::ssize(members); ++i) members[i] = i * data.num_graphs() / std::ssize(members);
   encoding = fit_encoding(data, *label.column, label.level, members, labelled_rows(*label.column));
   const std::vector<float> all = encode_targets(data.source, *label.column, label.level, encoding);
   const EncodedGraphs encoded(std::move(data), encoding, [](const std::string& /*note*/) {});
   inputs = encoded.batch(backend, members);
-  const int64_t rows = std::ssize(encoded.output_rows(members));
-  targets =
-      Tensor(backend, rows, encoding.target_width(), std::span(all).first(rows * encoding.target_width()));
+  const int64_t width = encoding.target_width();
+  std::vector<float> chosen;
+  for (const int64_t row : encoded.output_rows(members))
+    chosen.insert(chosen.end(), all.begin() + row * width, all.begin() + (row + 1) * width);
+  targets = Tensor(backend, std::ssize(chosen) / width, width, chosen);
 }
 
 TrainingStep::TrainingStep(const Batch& batch, const NetworkConfig& config)

@@ -33,7 +33,8 @@ class Aggregation {
   Tensor d_out_;
 };
 
-/// A data set's first graphs as one batch, read as training would read them.
+/// One batch, read as training would read it. Its graphs are evenly spaced, since files often sort them by
+/// class.
 struct Batch {
   /// `data` has its edges prepared. Without a label it gets a random one of two classes.
   Batch(Backend& backend, Dataset data, int64_t graphs);

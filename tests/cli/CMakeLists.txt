@@ -1,6 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-napgnn_test(cli SHARED_DATA SOURCES reasoner_command_test.cpp train_command_test.cpp USES nlohmann_json::nlohmann_json)
+napgnn_test(cli SHARED_DATA SOURCES bench_command_test.cpp reasoner_command_test.cpp train_command_test.cpp
+  USES nlohmann_json::nlohmann_json)
 
 find_program(NAPGNN_MPIRUN mpirun)
 if(NAPGNN_MPIRUN AND TARGET napgnn_mpi_ranks)

@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Tensor])
 
 
 def untraced(function: Function) -> Function:
-    """torch.compile cannot see through DLPack, so it compiles what is around this. The cast keeps the types."""
+    """torch.compile cannot see through DLPack, so it compiles around this. The cast keeps the types."""
     return cast(Function, torch.compiler.disable(function))
 
 
