@@ -4,6 +4,7 @@ napgnn_layer(data
           io/rows.cpp io/text.cpp io/unicode.cpp
   USES napgnn_core)
 target_include_directories(napgnn_data PUBLIC ${PROJECT_SOURCE_DIR})
+set_source_files_properties(validate.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 add_subdirectory(clrs)
 add_subdirectory(salsa)
 if(NAPGNN_INFERENCE_ONLY)

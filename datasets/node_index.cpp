@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 #include "datasets/io/text.hpp"
 
@@ -53,15 +54,19 @@ int32_t NodeIndex::declare(Key key) {
 }
 
 void NodeIndex::declare_rest(const std::vector<Key>& src, const std::vector<Key>& dst, size_t first) {
-  Key largest = -1;
-  for (size_t e = first; e < src.size(); ++e) largest = std::max({largest, src[e], dst[e]});
-  std::vector<uint8_t> used(largest + 1);
-  for (size_t e = first; e < src.size(); ++e) {
-    if (src[e] >= 0) used[src[e]] = 1;
-    if (dst[e] >= 0) used[dst[e]] = 1;
+  std::vector<uint8_t> used;
+  for (const std::vector<Key>* ends : {&src, &dst}) {
+    std::span marks(used);  // A copy, which the stores cannot alias.
+    for (const Key key : std::span(*ends).subspan(first)) {
+      if (key >= std::ssize(marks)) {
+        used.resize(key + 1);
+        marks = used;
+      }
+      if (key >= 0) marks[key] = 1;
+    }
   }
   numbered_.resize(std::max(numbered_.size(), used.size()), kUndeclared);
-  for (Key key = 0; key <= largest; ++key) {
+  for (Key key = 0; key < std::ssize(used); ++key) {
     if (used[key] != 0) declare(key);
   }
   std::vector<std::pair<int64_t, Key>> large;

@@ -12,7 +12,7 @@ constexpr size_t kWorthAThread = 1 << 20;
 constexpr uint64_t kNoNumber = UINT64_MAX;
 
 /// Eight bytes at once, since a loop over the digits would mispredict its end. Moves `at` past up to 8.
-uint64_t take_digits(const char*& at) {
+[[gnu::always_inline]] inline uint64_t take_digits(const char*& at) {
   static_assert(std::endian::native == std::endian::little);
   uint64_t word = 0;
   std::memcpy(&word, at, sizeof word);
@@ -27,7 +27,7 @@ uint64_t take_digits(const char*& at) {
   return (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
 }
 
-uint64_t take_number(const char*& at) {
+[[gnu::always_inline]] inline uint64_t take_number(const char*& at) {
   const uint64_t value = take_digits(at);
   return value != kNoNumber && is_digit(*at) ? value * 10 + (*at++ - '0') : value;
 }

@@ -25,6 +25,14 @@ void check_length(const std::string& where, const char* what, int64_t length, in
     fail(where, "it has ", length, " ", what, "; expected ", expected, ", one per ", unit);
 }
 
+/// Without an early exit, so that it is vectorised.
+bool all_within(std::span<const int32_t> ends, uint32_t first, uint32_t count) {
+  uint32_t outside = 0;
+#pragma omp simd reduction(| : outside)
+  for (size_t e = 0; e < ends.size(); ++e) outside |= static_cast<uint32_t>(ends[e]) - first >= count ? 1 : 0;
+  return outside == 0;
+}
+
 void check_structure(const Dataset& data) {
   check_offsets(data, "node_offsets", data.node_offsets);
   check_offsets(data, "edge_offsets", data.edge_offsets);
@@ -42,6 +50,11 @@ void check_structure(const Dataset& data) {
   for (int64_t graph = 0; graph < data.num_graphs(); ++graph) {
     const int64_t first = data.node_offsets[graph];
     const int64_t last = data.node_offsets[graph + 1] - 1;
+    const auto fits = [&](std::span<const int32_t> ends) {
+      return all_within(ends.first(data.edge_offsets[graph + 1]).subspan(data.edge_offsets[graph]), first,
+                        last + 1 - first);
+    };
+    if (fits(data.src) && fits(data.dst)) continue;
     for (int64_t e = data.edge_offsets[graph]; e < data.edge_offsets[graph + 1]; ++e) {
       if (data.src[e] >= first && data.src[e] <= last && data.dst[e] >= first && data.dst[e] <= last)
         continue;

@@ -13,10 +13,10 @@ constexpr char32_t kReplacement = 0xFFFD;
 
 bool is_utf8(std::string_view text) {
   for (size_t i = 0; i < text.size();) {
-    if (uint64_t word = 0; i + sizeof word <= text.size()) {
-      std::memcpy(&word, &text[i], sizeof word);
-      if ((word & 0x8080808080808080) == 0) {
-        i += sizeof word;
+    if (uint64_t words[4]; i + sizeof words <= text.size()) {
+      std::memcpy(words, &text[i], sizeof words);
+      if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) == 0) {
+        i += sizeof words;
         continue;
       }
     }
