@@ -38,7 +38,7 @@ template <int kCount, int kRun, class Multiply>
 HWY_INLINE Vec fold(ProductCursor& cursor, int64_t span, const Multiply& multiply, int64_t offset = 0) {
   Vec sums;
   if constexpr (kCount == 1) {
-    sums = multiply(*cursor.a + cursor.column + offset, *cursor.b + cursor.column + offset);
+    sums = multiply(as_base(*cursor.a + cursor.column) + offset, as_base(*cursor.b + cursor.column) + offset);
   } else {
 #if HWY_TARGET != HWY_SCALAR
     const Vec low = fold<kCount / 2, kRun>(cursor, span, multiply, offset);
@@ -164,7 +164,7 @@ HWY_NOINLINE void weighted_sums_with(Runs runs, Sources sources, const float* fa
 #pragma GCC unroll 8
       for (int i = 0; i < kVectors; ++i) sums[i] = accumulate ? lanes.load(target + i * kLanes) : zero();
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
-        const float* const source = sources[e] + column;
+        const float* const source = as_base(sources[e] + column);
 #pragma GCC unroll 8
         for (int i = 0; i < kVectors; ++i) {
           if constexpr (std::is_same_v<Factors, NoFactors>) {

@@ -36,33 +36,40 @@ struct Block {
   int64_t column;
   Vec at[kVectors];
 
-  /// Calls body(a vector, its first column).
   template <class Body>
   HWY_INLINE void each(const Body& body) {
 #pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) body(at[v], column + v * kLanes);
+    for (int v = 0; v < kVectors; ++v) body(at[v]);
+  }
+  /// Calls body(a vector, its place in `row`).
+  template <class T, class Body>
+  HWY_INLINE void along(T* row, const Body& body) {
+    T* const first = as_base(row + column);
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) body(at[v], first + v * kLanes);
   }
   HWY_INLINE void clear() {
-    each([](Vec& x, int64_t) NAPGNN_INLINE { x = zero(); });
+    each([](Vec& x) NAPGNN_INLINE { x = zero(); });
   }
   HWY_INLINE void load(const float* row) {
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { x = lanes.load(row + c); });
+    along(row, [&](Vec& x, const float* from) NAPGNN_INLINE { x = lanes.load(from); });
   }
   HWY_INLINE void store(float* row) {
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { lanes.store(x, row + c); });
+    along(row, [&](Vec& x, float* to) NAPGNN_INLINE { lanes.store(x, to); });
   }
   HWY_INLINE void add(const float* row) {
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { x += lanes.load(row + c); });
+    along(row, [&](Vec& x, const float* from) NAPGNN_INLINE { x += lanes.load(from); });
   }
   HWY_INLINE void add(float factor, const float* row) {
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { x = hn::MulAdd(splat(factor), lanes.load(row + c), x); });
+    along(row, [&](Vec& x, const float* from)
+                   NAPGNN_INLINE { x = hn::MulAdd(splat(factor), lanes.load(from), x); });
   }
   HWY_INLINE void add_to(float* row) {
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { lanes.store(lanes.load(row + c) + x, row + c); });
+    along(row, [&](Vec& x, float* to) NAPGNN_INLINE { lanes.store(lanes.load(to) + x, to); });
   }
   HWY_INLINE float dot(const float* row) {
     Vec sum = zero();
-    each([&](Vec& x, int64_t c) NAPGNN_INLINE { sum = hn::MulAdd(x, lanes.load(row + c), sum); });
+    along(row, [&](Vec& x, const float* from) NAPGNN_INLINE { sum = hn::MulAdd(x, lanes.load(from), sum); });
     return sum_lanes(sum);
   }
 };
@@ -187,7 +194,7 @@ HWY_NOINLINE void compute_layer(const EdgeLayer& given, const Csr& csr, const Ti
       if (layer.receivers) sums.add(layer.receivers.row(tile.receivers[e]));
       if (layer.senders) sums.add(layer.senders.row(senders[e]));
       for (int64_t f = 0; f < features.cols; ++f) sums.add(features.row(e)[f], layer.feature_weights.row(f));
-      if (rectify && !layer.weights) sums.each([](Vec& x, int64_t) NAPGNN_INLINE { x = relu(x); });
+      if (rectify && !layer.weights) sums.each([](Vec& x) NAPGNN_INLINE { x = relu(x); });
       sums.store(out.row(e));
     }
   });

@@ -27,6 +27,14 @@ HWY_INLINE Vec zero() { return hn::Zero(kTag); }
 HWY_INLINE Vec splat(float value) { return hn::Set(kTag, value); }
 HWY_INLINE float sum_lanes(Vec v) { return hn::GetLane(hn::SumOfLanes(kTag, v)); }
 
+/// Hides how a pointer was made, so that the vectors after it are at constant offsets. g++ would give each an
+/// index register, which costs Intel's cores a second step for every load.
+template <class T>
+HWY_INLINE T* as_base(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 /// Memory access for a whole vector. Kernels are written once for this and for Tail.
 struct Whole {
   HWY_INLINE Vec load(const float* from) const { return hn::LoadU(kTag, from); }
