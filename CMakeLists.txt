@@ -20,6 +20,11 @@ if(NAPGNN_GPU_CHECK_ONLY)
   return()
 endif()
 
+find_package(nlohmann_json 3.11 REQUIRED)
+if(NOT NAPGNN_INFERENCE_ONLY)
+  find_package(Boost 1.74 CONFIG REQUIRED)
+endif()
+
 add_subdirectory(src)
 add_subdirectory(cuda)
 add_subdirectory(datasets)

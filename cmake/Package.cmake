@@ -26,10 +26,10 @@ function(napgnn_library name file)
   install(TARGETS ${target} EXPORT napgnn)
 endfunction()
 
-napgnn_library(napgnn napgnn LAYERS api model_file reasoning nn ops devices cpu cuda clrs data core)
+napgnn_library(napgnn napgnn LAYERS api models model_file reasoning nn ops devices cpu cuda clrs graph core)
 if(NOT NAPGNN_INFERENCE_ONLY)
-  napgnn_library(datasets napgnn-datasets LAYERS api_files datasets salsa tasks USES napgnn::napgnn)
-  napgnn_library(train napgnn-train LAYERS api_train sweep train USES napgnn::datasets)
+  napgnn_library(datasets napgnn-datasets LAYERS api_datasets load generators formats transforms io USES napgnn::napgnn)
+  napgnn_library(train napgnn-train LAYERS api_training sweep tasks train USES napgnn::datasets)
   install(TARGETS napgnn_cli)
 endif()
 

@@ -31,10 +31,18 @@ if(NAPGNN_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-# napgnn_layer(NAME SOURCES ... [USES ...] [HIDES ...]) declares the static library napgnn_NAME.
-# USES are seen by its headers; HIDES only by its sources.
+# napgnn_layer(NAME [FOLDER DIR] [EXCEPT REGEX] [SOURCES ...] [USES ...] [HIDES ...]) declares the static library
+# napgnn_NAME, of all the .cpp files under its folder unless SOURCES lists them. USES are seen by its headers;
+# HIDES only by its sources.
 function(napgnn_layer name)
-  cmake_parse_arguments(arg "" "" "SOURCES;USES;HIDES" ${ARGN})
+  cmake_parse_arguments(arg "" "FOLDER;EXCEPT" "SOURCES;USES;HIDES" ${ARGN})
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS
+      RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${arg_FOLDER}/*.cpp)
+  endif()
+  if(arg_EXCEPT)
+    list(FILTER arg_SOURCES EXCLUDE REGEX ${arg_EXCEPT})
+  endif()
   add_library(napgnn_${name} STATIC ${arg_SOURCES})
   target_link_libraries(napgnn_${name} PUBLIC ${arg_USES} PRIVATE ${arg_HIDES})
   # Other projects' libraries alone, for the shared library that takes this layer's objects.

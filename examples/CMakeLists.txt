@@ -1,5 +1,3 @@
-find_package(Boost 1.74 CONFIG REQUIRED)
-
 function(napgnn_example source)
   cmake_path(GET source STEM name)
   add_executable(example_${name} ${source})
@@ -11,5 +9,3 @@ napgnn_example(own_aggregator.cpp napgnn::train)
 napgnn_example(predict.cpp napgnn::napgnn)
 napgnn_example(route_planner.cpp napgnn::napgnn Boost::headers)
 napgnn_example(selection_sort.cpp napgnn::datasets)
-# This one looks inside the blocks, through headers that are not public.
-napgnn_example(initialisation_study.cpp napgnn_cpu napgnn_sweep)

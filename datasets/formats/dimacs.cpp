@@ -4,9 +4,9 @@
 #include <set>
 
 #include "core/names.hpp"
-#include "datasets/attributes.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/formats/common/attributes.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 
 namespace napgnn {

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/fail.hpp"
-#include "datasets/flat.hpp"
+#include "datasets/formats/common/flat.hpp"
+#include "datasets/formats/common/read_options.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/text.hpp"
-#include "datasets/read_options.hpp"
 #include "napgnn/dataset.hpp"
 
 namespace napgnn {

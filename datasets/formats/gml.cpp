@@ -5,13 +5,13 @@
 #include <cstring>
 #include <map>
 
-#include "datasets/categories.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/edges.hpp"
+#include "datasets/formats/common/graph_builder.hpp"
 #include "datasets/formats/format.hpp"
-#include "datasets/graph_builder.hpp"
+#include "datasets/graph/categories.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 #include "datasets/io/unicode.hpp"
+#include "datasets/transforms/edge_counts.hpp"
 
 namespace napgnn {
 namespace {

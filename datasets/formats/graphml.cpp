@@ -6,8 +6,8 @@
 #include <pugixml.hpp>
 #include <utility>
 
+#include "datasets/formats/common/graph_builder.hpp"
 #include "datasets/formats/format.hpp"
-#include "datasets/graph_builder.hpp"
 #include "datasets/io/output.hpp"
 #include "datasets/io/unicode.hpp"
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "datasets/attributes.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/formats/common/attributes.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/json.hpp"
 #include "datasets/formats/npz_layout.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/json.hpp"
 
 namespace napgnn {

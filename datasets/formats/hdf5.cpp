@@ -6,9 +6,9 @@
 #include <array>
 
 #include "core/names.hpp"
-#include "datasets/columns.hpp"
 #include "datasets/formats/format.hpp"
-#include "datasets/labels.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/labels.hpp"
 
 namespace napgnn {
 namespace {

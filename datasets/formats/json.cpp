@@ -6,13 +6,13 @@
 #include <array>
 #include <utility>
 
-#include "datasets/attributes.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/edges.hpp"
+#include "datasets/formats/common/attributes.hpp"
+#include "datasets/formats/common/node_index.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/json.hpp"
 #include "datasets/io/output.hpp"
-#include "datasets/node_index.hpp"
+#include "datasets/transforms/edge_counts.hpp"
 
 namespace napgnn {
 namespace {

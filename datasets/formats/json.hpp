@@ -1,7 +1,7 @@
 #pragma once
 
+#include "datasets/formats/common/read_options.hpp"
 #include "datasets/io/text.hpp"
-#include "datasets/read_options.hpp"
 #include "napgnn/dataset.hpp"
 
 namespace napgnn {

@@ -1,11 +1,11 @@
 // The LINQS citation sets. NAME.content has a row a paper: its id, its features and its class. NAME.cites has
 // a row a citation: the cited paper, then the citing one.
 
-#include "datasets/categories.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/formats/common/node_index.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/graph/categories.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/rows.hpp"
-#include "datasets/node_index.hpp"
 
 namespace napgnn {
 namespace {

@@ -4,11 +4,11 @@
 #include <map>
 #include <tuple>
 
-#include "datasets/columns.hpp"
-#include "datasets/edges.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/formats/table/tables.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
-#include "datasets/tables.hpp"
+#include "datasets/transforms/edge_counts.hpp"
 
 namespace napgnn {
 namespace {

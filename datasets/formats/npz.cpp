@@ -6,11 +6,11 @@
 #include <map>
 
 #include "core/names.hpp"
-#include "datasets/array_label.hpp"
-#include "datasets/categories.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/formats/common/array_label.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/npz_layout.hpp"
+#include "datasets/graph/categories.hpp"
+#include "datasets/graph/columns.hpp"
 
 namespace napgnn {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "datasets/columns.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/labels.hpp"
 #include "datasets/io/npz.hpp"
-#include "datasets/labels.hpp"
 
 namespace napgnn {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "datasets/array_label.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/formats/common/array_label.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/array.hpp"
 #include "datasets/io/rows.hpp"
 

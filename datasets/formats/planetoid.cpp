@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "datasets/columns.hpp"
 #include "datasets/formats/format.hpp"
-#include "datasets/io/pickle.hpp"
+#include "datasets/formats/pickle.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/rows.hpp"
 
 namespace napgnn {

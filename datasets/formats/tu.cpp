@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "datasets/categories.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/edges.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/tu_writer.hpp"
+#include "datasets/graph/categories.hpp"
+#include "datasets/graph/columns.hpp"
 #include "datasets/io/rows.hpp"
+#include "datasets/transforms/edge_counts.hpp"
 
 namespace napgnn {
 namespace {

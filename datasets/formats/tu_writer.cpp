@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "core/names.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/edges.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/edges.hpp"
 #include "datasets/io/output.hpp"
+#include "datasets/transforms/edge_counts.hpp"
 
 namespace napgnn {
 namespace {

@@ -31,20 +31,6 @@ char choose_separator(std::string_view line) {
 
 }  // namespace
 
-std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (result.ec != std::errc() || result.ptr != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-bool spells_missing(std::string_view text) {
-  constexpr std::array<std::string_view, 12> kWords = {"",    "?",   "NA",  "N/A",  "n/a",  "#N/A",
-                                                       "nan", "NaN", "NAN", "null", "NULL", "None"};
-  return std::find(kWords.begin(), kWords.end(), text) != kWords.end();
-}
-
 Rows::Rows(std::string bytes, std::string place, size_t width)
     : place_(std::move(place)), text_(decode_text(std::move(bytes), place_)), rest_(text_), width_(width) {
   if (rest_.find('\0') != rest_.npos)

@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace napgnn {
-
-/// The number that the whole of `text` spells, infinities and NaN included.
-std::optional<double> parse_number(std::string_view text);
-
-/// Whether `text` is empty or a usual word for a missing value: NA, NaN, NULL, ? and the like.
-bool spells_missing(std::string_view text);
 
 /// Walks a text file with no header whose rows all have the same number of values. The first row shows the
 /// separator: a tab, a semicolon (which allows decimal commas), a comma, or spaces. Any line end will do, and

@@ -1,9 +1,9 @@
 #include "binding.hpp"
 #include "core/names.hpp"
-#include "datasets/clrs/generator.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/generated/catalogue.hpp"
-#include "datasets/generated/layout.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/clrs/generator.hpp"
+#include "datasets/generators/files/layout.hpp"
+#include "datasets/graph/columns.hpp"
 #include "napgnn/files.hpp"
 
 namespace napgnn::python {

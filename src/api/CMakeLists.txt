@@ -1,7 +1,8 @@
-# What the public headers declare, for each of the three libraries.
-napgnn_layer(api SOURCES c_api.cpp model.cpp nn.cpp reasoner.cpp USES napgnn_model_file napgnn_devices)
+# What the public headers declare: a folder for each of the three libraries.
+napgnn_layer(api FOLDER inference USES napgnn_models napgnn_devices)
 target_compile_definitions(napgnn_api PRIVATE NAPGNN_VERSION="${PROJECT_VERSION}")
 if(NOT NAPGNN_INFERENCE_ONLY)
-  napgnn_layer(api_files SOURCES files.cpp USES napgnn_datasets)
-  napgnn_layer(api_train SOURCES train.cpp USES napgnn_api_files napgnn_sweep napgnn_devices napgnn_cpu)
+  napgnn_layer(api_datasets FOLDER datasets USES napgnn_load HIDES nlohmann_json::nlohmann_json)
+  napgnn_layer(api_training FOLDER training
+    USES napgnn_api_datasets napgnn_sweep napgnn_devices napgnn_cpu HIDES nlohmann_json::nlohmann_json)
 endif()

@@ -1,1 +1,1 @@
-napgnn_layer(bench SOURCES limits.cpp workloads.cpp USES napgnn_model_file)
+napgnn_layer(bench USES napgnn_models)

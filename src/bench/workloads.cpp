@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/names.hpp"
-#include "datasets/labels.hpp"
+#include "datasets/graph/labels.hpp"
 #include "ops/loss.hpp"
 #include "ops/names.hpp"
 #include "ops/pooling.hpp"

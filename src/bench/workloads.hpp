@@ -2,7 +2,7 @@
 
 // The work that `napgnn bench` and the peer benchmark time.
 
-#include "model_file/graph_model.hpp"
+#include "models/graph/graph_model.hpp"
 #include "nn/adam.hpp"
 
 namespace napgnn::bench {

@@ -1,1 +1,1 @@
-napgnn_layer(devices SOURCES devices.cpp USES napgnn_backend HIDES napgnn_cpu napgnn_cuda)
+napgnn_layer(devices USES napgnn_backend HIDES napgnn_cpu napgnn_cuda)

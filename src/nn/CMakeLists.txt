@@ -1,1 +1,1 @@
-napgnn_layer(nn SOURCES adam.cpp blocks.cpp layers.cpp message_layers.cpp network.cpp parameters.cpp USES napgnn_ops)
+napgnn_layer(nn USES napgnn_ops)

@@ -73,6 +73,12 @@ Tensor join(const char* name, const std::vector<Tensor>& parts, Axis axis) {
   return out;
 }
 
+Tensor copy_as(const Tensor& x, int64_t rows, int64_t cols) {
+  Tensor out(x.backend(), rows, cols);
+  x.backend().scale({x.data(), rows, cols, cols}, nullptr, out.view());
+  return out;
+}
+
 }  // namespace
 
 Tensor take_rows(const Tensor& x, int64_t first, int64_t count) {
@@ -101,6 +107,15 @@ Tensor weighted_sum(const Tensor& x, const Tensor& weights) {
     const Tensor part(weights.backend(), weights.rows(), weights.cols());
     weights.backend().scale(weights.view(), d_out.data(), part.view());
     d_x.add(part);
+  });
+  return out;
+}
+
+Tensor fold_column(const Tensor& column, int64_t rows) {
+  Tensor out = copy_as(column, rows, column.rows() / rows);
+  if (!recording(column)) return out;
+  record(out, [d_column = column.gradient()](const Tensor& d_out) {
+    d_column.add(copy_as(d_out, d_out.size(), 1));
   });
   return out;
 }

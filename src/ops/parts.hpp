@@ -16,6 +16,9 @@ Tensor join_rows(const std::vector<Tensor>& parts);
 /// At least one part, all as tall, side by side.
 Tensor join_columns(const std::vector<Tensor>& parts);
 
+/// A column, as `rows` rows.
+Tensor fold_column(const Tensor& column, int64_t rows);
+
 /// The sum of all the elements of x * weights, as [1, 1]. The weights get no gradient.
 Tensor weighted_sum(const Tensor& x, const Tensor& weights);
 

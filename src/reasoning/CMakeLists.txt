@@ -1,4 +1,1 @@
-napgnn_layer(reasoning
-  SOURCES config.cpp decoder.cpp encoder.cpp inference.cpp layout.cpp loss.cpp maps.cpp processor.cpp reasoner.cpp
-          rollout.cpp
-  USES napgnn_nn)
+napgnn_layer(reasoning USES napgnn_nn)

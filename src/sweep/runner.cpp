@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "tasks/network_options.hpp"
 #include "train/loop.hpp"
-#include "train/network_options.hpp"
 
 namespace napgnn {
 namespace {

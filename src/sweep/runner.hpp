@@ -4,7 +4,7 @@
 
 #include "sweep/grid.hpp"
 #include "sweep/sweep_folder.hpp"
-#include "train/tasks.hpp"
+#include "tasks/kinds.hpp"
 
 namespace napgnn {
 

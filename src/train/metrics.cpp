@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
-#include "datasets/columns.hpp"
+#include "datasets/graph/columns.hpp"
 
 namespace napgnn {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model_file/encoding.hpp"
+#include "models/graph/encoding.hpp"
 
 namespace napgnn {
 

@@ -5,7 +5,7 @@
 #include "core/csv.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
-#include "datasets/clrs/sampler.hpp"
+#include "datasets/generators/clrs/sampler.hpp"
 #include "nn/network.hpp"
 #include "reasoning/config.hpp"
 #include "train/metrics.hpp"

@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-
 napgnn_test(cli SHARED_DATA SOURCES bench_command_test.cpp reasoner_command_test.cpp train_command_test.cpp
   USES nlohmann_json::nlohmann_json)
 

@@ -1,4 +1,3 @@
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(client_0_1 client_0_1.cpp)

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "core/atomic_file.hpp"
-#include "datasets/load.hpp"
+#include "datasets/load/load.hpp"
 #include "outcomes.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"

@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
-#include "datasets/labels.hpp"
+#include "datasets/graph/labels.hpp"
 
 namespace napgnn::test {
 namespace {

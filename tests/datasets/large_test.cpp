@@ -3,8 +3,8 @@
 #include "core/atomic_file.hpp"
 #include "core/borrowed_numbers.hpp"
 #include "core/random.hpp"
-#include "datasets/columns.hpp"
-#include "datasets/load.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/load/load.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "datasets/settings.hpp"
+#include "datasets/load/settings.hpp"
 
 namespace napgnn::test {
 

@@ -10,9 +10,9 @@
 #include <thread>
 
 #include "core/atomic_file.hpp"
+#include "core/text.hpp"
 #include "datasets/io/sha256.hpp"
-#include "datasets/io/text.hpp"
-#include "datasets/published.hpp"
+#include "datasets/load/published.hpp"
 #include "outcomes.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"

@@ -4,10 +4,11 @@
 #include <set>
 
 #include "core/random.hpp"
-#include "datasets/edges.hpp"
-#include "datasets/labels.hpp"
-#include "datasets/splits.hpp"
-#include "datasets/validate.hpp"
+#include "datasets/graph/edges.hpp"
+#include "datasets/graph/labels.hpp"
+#include "datasets/graph/validate.hpp"
+#include "datasets/transforms/edge_counts.hpp"
+#include "datasets/transforms/splits.hpp"
 #include "dump.hpp"
 #include "support/catch.hpp"
 

@@ -1,9 +1,9 @@
 // Each text format's grammar, tables as people save them, and the published layouts.
 
 #include "core/atomic_file.hpp"
+#include "datasets/formats/pickle.hpp"
 #include "datasets/io/gzip.hpp"
 #include "datasets/io/npy.hpp"
-#include "datasets/io/pickle.hpp"
 #include "outcomes.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"

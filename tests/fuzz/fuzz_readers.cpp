@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "datasets/formats/pickle.hpp"
+#include "datasets/graph/validate.hpp"
 #include "datasets/io/input.hpp"
-#include "datasets/io/pickle.hpp"
-#include "datasets/load.hpp"
-#include "datasets/validate.hpp"
+#include "datasets/load/load.hpp"
 
 namespace napgnn {
 namespace {

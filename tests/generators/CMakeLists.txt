@@ -1,5 +1,3 @@
-find_package(Boost 1.74 CONFIG REQUIRED)
-
 napgnn_test(generators SHARED_DATA
   SOURCES
     array_algorithms_test.cpp
@@ -9,7 +7,7 @@ napgnn_test(generators SHARED_DATA
     protocol_test.cpp
     reference_test.cpp
     samples.cpp
-  USES napgnn_datasets Boost::headers
+  USES napgnn_load Boost::headers
 )
 target_compile_definitions(test_generators PRIVATE NAPGNN_SELECTION_SORT="$<TARGET_FILE:example_selection_sort>")
 add_dependencies(test_generators example_selection_sort)

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "datasets/salsa/random_graphs.hpp"
-#include "datasets/tasks/tasks.hpp"
+#include "datasets/generators/salsa/random_graphs.hpp"
+#include "datasets/generators/sequences/sequences.hpp"
 #include "generators/samples.hpp"
 #include "support/catch.hpp"
 

@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include "core/atomic_file.hpp"
-#include "datasets/generated/array_file.hpp"
-#include "datasets/generated/file.hpp"
-#include "datasets/generated/layout.hpp"
-#include "datasets/salsa/salsa.hpp"
+#include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/file.hpp"
+#include "datasets/generators/files/layout.hpp"
+#include "datasets/generators/salsa/salsa.hpp"
 #include "generators/samples.hpp"
 #include "support/catch.hpp"
 #include "support/process.hpp"

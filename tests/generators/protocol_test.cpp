@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "datasets/clrs/score.hpp"
-#include "datasets/salsa/salsa.hpp"
+#include "datasets/generators/clrs/score.hpp"
+#include "datasets/generators/salsa/salsa.hpp"
 #include "generators/samples.hpp"
 #include "support/catch.hpp"
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "datasets/clrs/score.hpp"
-#include "datasets/generated/file.hpp"
+#include "datasets/generators/clrs/score.hpp"
+#include "datasets/generators/files/file.hpp"
 #include "datasets/io/hdf5.hpp"
 #include "generators/samples.hpp"
 #include "support/catch.hpp"

@@ -1,6 +1,6 @@
 #include "generators/samples.hpp"
 
-#include "datasets/generated/catalogue.hpp"
+#include "datasets/generators/catalogue.hpp"
 #include "support/catch.hpp"
 
 namespace napgnn::test {

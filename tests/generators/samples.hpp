@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "datasets/clrs/generator.hpp"
+#include "datasets/generators/clrs/generator.hpp"
 
 namespace napgnn::test {
 

@@ -107,7 +107,7 @@ void check_layer(Backend& backend, const Hdf5Reader& file, const std::string& gr
 
 }  // namespace
 
-// tools/bench/layer_fixture.py writes the file.
+// tests/cross_check/layer_fixture.py writes the file.
 TEST_CASE("the added layers give PyTorch Geometric's outputs and gradients") {
   const Hdf5Reader file(fixture_path("layers/pyg.h5"));
   std::vector<std::string> groups = names_of(message_layers());

@@ -1,8 +1,8 @@
 // A user's graph, on its way to a reasoner.
 
-#include "datasets/clrs/generator.hpp"
-#include "datasets/generated/catalogue.hpp"
-#include "model_file/graph_sample.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/clrs/generator.hpp"
+#include "models/reasoner/graph_sample.hpp"
 #include "support/catch.hpp"
 
 namespace napgnn::test {

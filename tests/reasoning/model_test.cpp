@@ -5,9 +5,9 @@
 
 #include "core/names.hpp"
 #include "cpu/cpu.hpp"
-#include "datasets/clrs/generator.hpp"
-#include "datasets/clrs/sparse.hpp"
-#include "datasets/generated/catalogue.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/clrs/generator.hpp"
+#include "datasets/generators/clrs/sparse.hpp"
 #include "ops/tape.hpp"
 #include "reasoning/inference.hpp"
 #include "reasoning/loss.hpp"

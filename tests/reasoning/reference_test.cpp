@@ -4,8 +4,8 @@
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
-#include "datasets/clrs/generator.hpp"
-#include "datasets/clrs/score.hpp"
+#include "datasets/generators/clrs/generator.hpp"
+#include "datasets/generators/clrs/score.hpp"
 #include "datasets/io/hdf5.hpp"
 #include "ops/backends.hpp"
 #include "ops/tape.hpp"

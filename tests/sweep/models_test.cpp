@@ -3,14 +3,14 @@
 #include <set>
 
 #include "cpu/cpu.hpp"
-#include "datasets/tasks/tasks.hpp"
-#include "datasets/toy.hpp"
-#include "model_file/sequence_model.hpp"
+#include "datasets/generators/sequences/sequences.hpp"
+#include "datasets/generators/toy.hpp"
+#include "models/sequence/sequence_model.hpp"
 #include "nn/adam.hpp"
 #include "ops/loss.hpp"
 #include "ops/tape.hpp"
 #include "support/catch.hpp"
-#include "train/parts.hpp"
+#include "tasks/graph/parts.hpp"
 
 namespace napgnn::test {
 namespace {

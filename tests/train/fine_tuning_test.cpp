@@ -3,8 +3,8 @@
 #include "model_file/weights.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "tasks/training_run.hpp"
 #include "train/samples.hpp"
-#include "train/training_run.hpp"
 
 namespace napgnn::test {
 namespace {

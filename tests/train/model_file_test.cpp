@@ -3,12 +3,12 @@
 
 #include "core/random.hpp"
 #include "cpu/cpu.hpp"
-#include "model_file/inference.hpp"
 #include "model_file/weights.hpp"
+#include "models/graph/inference.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "train/graph_scorer.hpp"
-#include "train/predictions.hpp"
+#include "tasks/graph/predictions.hpp"
+#include "tasks/graph/scorer.hpp"
 #include "train/samples.hpp"
 
 namespace napgnn::test {

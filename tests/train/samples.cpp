@@ -2,7 +2,7 @@
 
 #include "core/random.hpp"
 #include "cpu/cpu.hpp"
-#include "train/graph_task.hpp"
+#include "tasks/graph/task.hpp"
 
 namespace napgnn::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model_file/encoding.hpp"
+#include "models/graph/encoding.hpp"
 #include "napgnn/dataset.hpp"
 #include "train/loop.hpp"
 

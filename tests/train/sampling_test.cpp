@@ -4,13 +4,13 @@
 
 #include "core/atomic_file.hpp"
 #include "cpu/cpu.hpp"
-#include "model_file/inference.hpp"
-#include "model_file/neighborhoods.hpp"
+#include "models/graph/inference.hpp"
+#include "models/graph/neighborhoods.hpp"
 #include "ops/tape.hpp"
 #include "suite/compare.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "train/graph_task.hpp"
+#include "tasks/graph/task.hpp"
 #include "train/samples.hpp"
 
 namespace napgnn::test {

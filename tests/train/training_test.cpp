@@ -2,12 +2,12 @@
 
 #include "core/atomic_file.hpp"
 #include "cpu/cpu.hpp"
-#include "datasets/splits.hpp"
+#include "datasets/transforms/splits.hpp"
 #include "model_file/weights.hpp"
 #include "nn/blocks.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "train/graph_scorer.hpp"
+#include "tasks/graph/scorer.hpp"
 #include "train/samples.hpp"
 
 namespace napgnn::test {

@@ -2,7 +2,7 @@ add_executable(bench_clrs_generation clrs_generation.cpp)
 target_link_libraries(bench_clrs_generation PRIVATE napgnn_clrs)
 
 add_executable(bench_peers peers_napgnn.cpp)
-target_link_libraries(bench_peers PRIVATE napgnn_bench napgnn_cpu napgnn_datasets)
+target_link_libraries(bench_peers PRIVATE napgnn_bench napgnn_cpu napgnn_load)
 
 add_executable(bench_complete_graphs complete_graphs.cpp)
 target_link_libraries(bench_complete_graphs PRIVATE napgnn_cpu napgnn_ops)
@@ -12,3 +12,6 @@ target_link_libraries(bench_large_kernel PRIVATE napgnn_cpu napgnn_ops)
 
 add_executable(bench_latency latency.cpp)
 target_link_libraries(bench_latency PRIVATE napgnn::napgnn)
+
+add_executable(bench_initialisation_study initialisation_study.cpp)
+target_link_libraries(bench_initialisation_study PRIVATE napgnn_cpu napgnn_sweep)

@@ -6,7 +6,7 @@
 
 #include "core/names.hpp"
 #include "core/parse.hpp"
-#include "datasets/clrs/generator.hpp"
+#include "datasets/generators/clrs/generator.hpp"
 
 namespace napgnn {
 namespace {

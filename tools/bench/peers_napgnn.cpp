@@ -10,9 +10,9 @@
 #include "bench/workloads.hpp"
 #include "core/parse.hpp"
 #include "cpu/cpu.hpp"
-#include "datasets/edges.hpp"
+#include "datasets/graph/edges.hpp"
 #include "datasets/io/npz.hpp"
-#include "datasets/load.hpp"
+#include "datasets/load/load.hpp"
 #include "ops/pooling.hpp"
 
 namespace napgnn {

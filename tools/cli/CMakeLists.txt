@@ -1,6 +1,5 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 
 napgnn_layer(commands
   SOURCES arguments.cpp bench.cpp compare.cpp convert.cpp data_flags.cpp eval.cpp fetch.cpp generate.cpp

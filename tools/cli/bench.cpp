@@ -7,14 +7,14 @@
 #include "commands.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
+#include "core/text.hpp"
 #include "data_flags.hpp"
-#include "datasets/edges.hpp"
-#include "datasets/io/text.hpp"
+#include "datasets/graph/edges.hpp"
 #include "ops/dense.hpp"
 #include "results.hpp"
+#include "tasks/graph/defaults.hpp"
+#include "tasks/network_options.hpp"
 #include "terminal.hpp"
-#include "train/graph_defaults.hpp"
-#include "train/network_options.hpp"
 
 namespace napgnn::cli {
 namespace {

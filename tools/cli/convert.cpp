@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "core/names.hpp"
 #include "data_flags.hpp"
-#include "datasets/load.hpp"
+#include "datasets/load/load.hpp"
 #include "output.hpp"
 #include "summary.hpp"
 #include "terminal.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "train/model_data.hpp"
+#include "tasks/graph/model_data.hpp"
 
 namespace napgnn::cli {
 

@@ -3,13 +3,13 @@
 #include "core/names.hpp"
 #include "core/parse.hpp"
 #include "data_flags.hpp"
-#include "model_file/reasoner_file.hpp"
 #include "model_file/weights.hpp"
+#include "models/reasoner/reasoner_file.hpp"
 #include "results.hpp"
+#include "tasks/graph/scorer.hpp"
+#include "tasks/reasoner/score.hpp"
+#include "tasks/sequence/task.hpp"
 #include "terminal.hpp"
-#include "train/graph_scorer.hpp"
-#include "train/reasoning_score.hpp"
-#include "train/sequence_task.hpp"
 
 namespace napgnn::cli {
 namespace {

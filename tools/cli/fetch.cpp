@@ -5,7 +5,7 @@
 #include "commands.hpp"
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
-#include "datasets/published.hpp"
+#include "datasets/load/published.hpp"
 #include "interrupt.hpp"
 #include "progress.hpp"
 #include "results.hpp"

@@ -7,8 +7,8 @@
 #include "commands.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
-#include "datasets/generated/catalogue.hpp"
-#include "datasets/generated/file.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/files/file.hpp"
 #include "output.hpp"
 #include "terminal.hpp"
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
-#include "datasets/generated/catalogue.hpp"
-#include "datasets/generated/file.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/files/file.hpp"
 #include "terminal.hpp"
 
 namespace napgnn::cli {

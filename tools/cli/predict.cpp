@@ -3,14 +3,14 @@
 #include "core/names.hpp"
 #include "core/parse.hpp"
 #include "data_flags.hpp"
-#include "model_file/inference.hpp"
-#include "model_file/reasoner_file.hpp"
 #include "model_file/weights.hpp"
+#include "models/graph/inference.hpp"
+#include "models/reasoner/reasoner_file.hpp"
 #include "output.hpp"
 #include "results.hpp"
+#include "tasks/graph/predictions.hpp"
+#include "tasks/reasoner/predictions.hpp"
 #include "terminal.hpp"
-#include "train/predictions.hpp"
-#include "train/reasoning_predictions.hpp"
 #include "train/run_folder.hpp"
 
 namespace napgnn::cli {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "datasets/columns.hpp"
-#include "datasets/io/text.hpp"
-#include "datasets/labels.hpp"
+#include "core/text.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/labels.hpp"
 #include "terminal.hpp"
 
 namespace napgnn::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "datasets/edges.hpp"
-#include "datasets/statistics.hpp"
+#include "datasets/transforms/edge_counts.hpp"
+#include "datasets/transforms/statistics.hpp"
 
 namespace napgnn::cli {
 

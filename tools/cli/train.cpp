@@ -11,9 +11,9 @@
 #include "launcher.hpp"
 #include "progress.hpp"
 #include "results.hpp"
+#include "tasks/training_run.hpp"
 #include "terminal.hpp"
 #include "train/config_file.hpp"
-#include "train/training_run.hpp"
 
 namespace napgnn::cli {
 namespace {

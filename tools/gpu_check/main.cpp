@@ -7,9 +7,9 @@
 #include "cuda/blas_functions.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/cuda_backend.hpp"
-#include "datasets/toy.hpp"
-#include "gpu_check/checks.hpp"
+#include "datasets/generators/toy.hpp"
 #include "gpu_check/peers.hpp"
+#include "suite/gpu_checks.hpp"
 
 namespace napgnn::test {
 namespace {

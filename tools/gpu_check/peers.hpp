@@ -2,7 +2,7 @@
 
 // NVIDIA's own ways to a sum, as SumPeer::prepare. The back end is a CUDA one.
 
-#include "gpu_check/timings.hpp"
+#include "suite/gpu_timings.hpp"
 
 namespace napgnn::test {
 

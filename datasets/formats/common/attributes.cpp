@@ -1,0 +1,271 @@
+#include "datasets/formats/common/attributes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "datasets/graph/categories.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/io/array.hpp"
+
+namespace napgnn {
+namespace {
+
+// Columns are dense, so a file in which every node has an attribute of its own would grow quadratically.
+constexpr int64_t kFreeSlots = 50'000'000;
+constexpr int64_t kMostSlotsPerValue = 100;
+
+/// Points at a kind, which its text follows. Null for a row with no value.
+using CellPointer = const char*;
+
+Cell kind_of(CellPointer cell) { return static_cast<Cell>(*cell); }
+std::string_view text_of(CellPointer cell) { return cell + 1; }
+bool from_table(CellPointer cell) { return kind_of(cell) >= Cell::kField; }
+
+template <class Visit>
+void for_each_cell(const std::string& cells, Visit visit) {
+  for (size_t at = 0; at < cells.size(); at += text_of(&cells[at]).size() + 2) visit(&cells[at]);
+}
+
+/// NaN for "nan".
+std::optional<double> exact_number(std::string_view text) {
+  const std::string_view digits = text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+  if (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1])) return std::nullopt;
+  const std::optional<double> value = parse_number(text);
+  if (!value || std::isinf(static_cast<float>(*value))) return std::nullopt;
+  if (std::abs(*value) >= 0x1p53 && std::all_of(digits.begin(), digits.end(), is_digit) &&
+      digits != "9007199254740992") {
+    return std::nullopt;
+  }
+  return value;
+}
+
+/// A number with this decimal mark, and perhaps marks between groups of three digits.
+std::optional<double> local_number(std::string_view text, char decimal) {
+  if (decimal == '.' || text.find('.') == text.npos) {
+    if (const std::optional<double> value = exact_number(text)) return value;
+  }
+  std::string plain;
+  if (text.starts_with('-') || text.starts_with('+')) plain = text.substr(0, 1), text.remove_prefix(1);
+  const auto take_digits = [&] {
+    const size_t count = std::find_if_not(text.begin(), text.end(), is_digit) - text.begin();
+    plain.append(text.substr(0, count));
+    text.remove_prefix(count);
+    return count;
+  };
+  const bool zero = text.starts_with('0');
+  const size_t leading = take_digits();
+  for (const std::string_view mark : {decimal == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F"}) {
+    while (text.starts_with(mark)) {
+      text.remove_prefix(mark.size());
+      if (zero || leading == 0 || leading > 3 || take_digits() != 3) return std::nullopt;
+    }
+  }
+  if (text.starts_with(decimal)) plain += '.', text.remove_prefix(1);
+  return text.find('.') == text.npos ? exact_number(plain.append(text)) : std::nullopt;
+}
+
+std::optional<double> cell_number(CellPointer cell, char decimal) {
+  if (cell == nullptr) return NAN;
+  if (kind_of(cell) == Cell::kValue) return exact_number(text_of(cell));
+  if (!from_table(cell)) return std::nullopt;
+  const std::string_view text = trimmed(text_of(cell));
+  if (const std::optional<double> value = local_number(text, decimal)) return value;
+  return spells_missing(text) ? std::optional<double>(NAN) : std::nullopt;
+}
+
+/// Which decimal marks a table's column allows.
+struct Marks {
+  bool point = true, comma = true;
+  CellPointer doubtful = nullptr;  ///< A value such as 1,234, which is a number with either mark.
+  size_t doubtful_index = 0;
+};
+
+Marks find_marks(const std::string& cells) {
+  Marks marks;
+  size_t index = 0;
+  for_each_cell(cells, [&](CellPointer cell) {
+    ++index;
+    if ((!marks.point && !marks.comma) || text_of(cell).find_first_of(".,") == std::string::npos) return;
+    marks.point = marks.point && from_table(cell) && cell_number(cell, '.');
+    marks.comma = marks.comma && from_table(cell) && cell_number(cell, ',');
+    if (marks.doubtful == nullptr) marks.doubtful = cell, marks.doubtful_index = index - 1;
+  });
+  if (!marks.point || !marks.comma) marks.doubtful = nullptr;
+  return marks;
+}
+
+std::string place_of(const Attributes::Context& context, int64_t row) {
+  return context.place_of_row ? context.place_of_row(row) : context.place;
+}
+
+/// Each column's decimal mark: the one that it allows, or else the one that the other columns use.
+std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns, const std::string& unit,
+                                  const Attributes::Context& context) {
+  const char given = context.options.decimal;
+  std::vector<char> decimals(columns.size(), given == 0 ? '.' : given);
+  const auto has_comma = [](const auto& column) { return column.cells.find(',') != std::string::npos; };
+  if (given != 0 || std::none_of(columns.begin(), columns.end(), has_comma)) return decimals;
+  std::vector<Marks> all(columns.size());
+  bool points = false;
+  bool commas = false;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (context.options.text_columns.contains(text_column_key(unit, columns[i].name))) continue;
+    all[i] = find_marks(columns[i].cells);
+    points = points || (all[i].point && !all[i].comma);
+    commas = commas || (all[i].comma && !all[i].point);
+  }
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (all[i].comma && !all[i].point) decimals[i] = ',';
+    if (all[i].doubtful == nullptr) continue;
+    // A mark is a decimal one where the file shows that it uses that mark, and no other, for decimals.
+    const bool comma = has_comma(columns[i]);
+    if (comma && !points && (commas || context.semicolons)) {
+      decimals[i] = ',';
+    } else if (comma || commas) {
+      fail(place_of(context, columns[i].rows[all[i].doubtful_index]), excerpt(text_of(all[i].doubtful)),
+           " in the column '", columns[i].name,
+           "' may have a decimal mark or a thousands mark; give --decimal point or --decimal comma");
+    }
+  }
+  return decimals;
+}
+
+std::optional<Column> list_column(const std::string& name, const std::vector<CellPointer>& cells) {
+  std::vector<double> numbers;
+  size_t width = 0;
+  for (size_t row = 0; row < cells.size(); ++row) {
+    if (cells[row] == nullptr) continue;
+    if (kind_of(cells[row]) != Cell::kList) return std::nullopt;
+    std::string_view text = text_of(cells[row]);
+    if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+    const std::vector<std::string> items = split_at(text, ',');
+    if (items.size() < 2 || (width != 0 && items.size() != width)) return std::nullopt;
+    if (width == 0) {
+      width = items.size();
+      const size_t present = cells.size() - std::count(cells.begin(), cells.end(), nullptr);
+      if (cells.size() * width > kFreeSlots && cells.size() > present * kMostSlotsPerValue)
+        return std::nullopt;
+    }
+    numbers.resize(row * width, NAN);
+    for (const std::string& item : items) {
+      const std::optional<double> value = item == "null" ? NAN : exact_number(trimmed(item));
+      if (!value) return std::nullopt;
+      numbers.push_back(*value);
+    }
+  }
+  if (width == 0) return std::nullopt;
+  numbers.resize(cells.size() * width, NAN);
+  return Column::of_doubles(name, Role::kAttribute, static_cast<int64_t>(width), std::move(numbers));
+}
+
+Column text_column(const std::string& name, const std::vector<CellPointer>& cells,
+                   const Attributes::Context& context) {
+  CategoryBuilder builder;
+  int64_t missing = 0;
+  std::string_view spelling;
+  for (const CellPointer cell : cells) {
+    std::string_view text = cell == nullptr ? "" : text_of(cell);
+    if (cell != nullptr && kind_of(cell) == Cell::kField) {
+      if (text == "True" || text == "TRUE") text = "true";
+      if (text == "False" || text == "FALSE") text = "false";
+      if (text != "None" && spells_missing(text)) ++missing, spelling = text, text = "";
+    }
+    builder.add(text);
+  }
+  if (missing > 0) {
+    context.notify(concat(context.place, ": in the column '", name, "', ", excerpt(spelling),
+                          " is read as missing (", counted(missing, "value"),
+                          "); put it in quotes to keep it"));
+  }
+  return std::move(builder).finish(name, Role::kAttribute);
+}
+
+/// As in "12 km", "5%" and "$3".
+bool has_unit(std::string_view text) {
+  if (text.starts_with('$') || text.starts_with("€") || text.starts_with("£")) return is_digit(text.back());
+  const size_t unit = text.find_first_not_of("0123456789.,-");
+  return is_digit(text[0]) && unit != text.npos && (text[unit] == ' ' || text[unit] == '%') &&
+         !is_digit(text.back());
+}
+
+/// A few words among numbers, or numbers with units, are more likely slips than categories.
+void report_stray(const std::string& unit, const std::string& name, const std::vector<CellPointer>& cells,
+                  size_t stray, char decimal, const Attributes::Context& context) {
+  if (!from_table(cells[stray])) return;
+  int64_t balance = 0;
+  for (const CellPointer cell : cells) {
+    const std::optional<double> value = cell_number(cell, decimal);
+    balance += !value ? (has_unit(text_of(cell)) ? 1 : -1) : std::isnan(*value) ? 0 : 1;
+  }
+  const bool weight = unit == "edge" && lower_case(name) == kWeightName;
+  const std::string_view text = text_of(cells[stray]);
+  if (balance <= 0 || (!weight && std::all_of(text.begin(), text.end(), is_digit))) return;
+  const std::string place = place_of(context, static_cast<int64_t>(stray));
+  if (weight)
+    fail(place, "the weight is ", excerpt(text), "; expected a finite number, or give --categorical ", name);
+  context.notify(
+      concat(place, ": the column '", name, "' is read as text, since ", excerpt(text), " is no number"));
+}
+
+}  // namespace
+
+std::string text_column_key(std::string_view unit, std::string_view name) {
+  return std::string(unit).append(" ").append(lower_case(name));
+}
+
+size_t Attributes::column(std::string_view name) {
+  if (name.empty()) name = "unnamed";
+  if (const auto found = numbers_.find(name); found != numbers_.end()) return found->second;
+  columns_.push_back({std::string(name)});
+  return numbers_.emplace(name, columns_.size() - 1).first->second;
+}
+
+void Attributes::set(size_t column, int64_t row, Cell kind, std::string_view text) {
+  Values& values = columns_[column];
+  values.rows.push_back(static_cast<uint32_t>(row));
+  values.cells.push_back(static_cast<char>(kind));
+  values.cells.append(text).push_back('\0');
+}
+
+std::vector<Column> Attributes::finish(int64_t rows, const Context& context) && {
+  int64_t given = 0;
+  for (const Values& values : columns_) given += std::ssize(values.rows);
+  const int64_t slots = rows * std::ssize(columns_);
+  if (slots > kFreeSlots && slots / kMostSlotsPerValue > given) {
+    fail(context.place, "its ", rows, " ", unit_, "s have ", columns_.size(),
+         " different attributes, nearly all of them missing, which is past the limit");
+  }
+  require_memory(context.place, slots * static_cast<int64_t>(sizeof(float)));
+  const std::vector<char> decimals = choose_decimals(columns_, unit_, context);
+  std::vector<Column> columns;
+  std::vector<CellPointer> cells;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const Values values = std::move(columns_[i]);
+    cells.assign(rows, nullptr);
+    auto row = values.rows.begin();
+    for_each_cell(values.cells, [&](CellPointer cell) { cells[*row++] = cell[1] == '\0' ? nullptr : cell; });
+    if (context.options.text_columns.contains(text_column_key(unit_, values.name))) {
+      columns.push_back(text_column(values.name, cells, context));
+      continue;
+    }
+    std::vector<double> numbers;
+    numbers.reserve(rows);
+    for (const CellPointer cell : cells) {
+      const std::optional<double> value = cell_number(cell, decimals[i]);
+      if (!value) break;
+      numbers.push_back(*value);
+    }
+    if (numbers.size() == cells.size()) {
+      columns.push_back(Column::of_doubles(values.name, Role::kAttribute, 1, std::move(numbers)));
+    } else if (std::optional<Column> lists = list_column(values.name, cells)) {
+      columns.push_back(std::move(*lists));
+    } else {
+      report_stray(unit_, values.name, cells, numbers.size(), decimals[i], context);
+      columns.push_back(text_column(values.name, cells, context));
+    }
+  }
+  return columns;
+}
+
+}  // namespace napgnn

@@ -1,0 +1,175 @@
+// CSV and TSV: an edge table, or a folder or an archive that holds one and a node table.
+
+#include <algorithm>
+
+#include "core/names.hpp"
+#include "datasets/formats/format.hpp"
+#include "datasets/formats/table/tables.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/io/output.hpp"
+
+namespace napgnn {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+constexpr const char* kLayoutFile = "layout.napgnn";
+
+bool is_table(const std::string& name) {
+  return ends_with_any_case(name, ".csv") || ends_with_any_case(name, ".tsv");
+}
+
+/// Those of `names` whose last part holds one of `words`.
+Names mentioning(Names names, const Names& words) {
+  std::erase_if(names, [&words](const std::string& name) {
+    const std::string stem = lower_case(fs::path(name).stem().native());
+    return std::none_of(words.begin(), words.end(),
+                        [&stem](const auto& word) { return stem.find(word) != stem.npos; });
+  });
+  return names;
+}
+
+Names tables_of(const Input& input) {
+  Names tables = input.names();
+  std::erase_if(tables, [](const std::string& name) { return !is_table(name); });
+  return tables;
+}
+
+std::string choose_edge_table(const Input& input, const Names& tables, const ReadOptions& options) {
+  if (tables.size() == 1) return tables[0];
+  Names found = mentioning(tables, {"edge", "link", "relation", "connection", "arcs"});
+  if (found.size() != 1) {
+    if (found.empty()) found = tables;
+    std::erase_if(found, [&](const std::string& name) {
+      return !names_endpoints({input.read(name), input.place(name)}, options);
+    });
+  }
+  if (found.empty() && tables.size() == 2) {
+    const Names nodes = mentioning(tables, {"node", "vertices", "vertex"});
+    if (nodes.size() == 1) return tables[tables[0] == nodes[0] ? 1 : 0];
+  }
+  if (found.size() == 1) return found[0];
+  fail(input.path().string(), "cannot tell which table holds the edges (", short_list(tables),
+       "); name that file, and the other with --node-table");
+}
+
+Dataset read(const Input& input, const ReadOptions& given, const Notify& notify) {
+  Names tables = tables_of(input);
+  const bool folder = input.chosen().empty();
+  if (folder && tables.empty()) fail(input.path().string(), "it holds no .csv or .tsv file");
+  const std::string edges = folder ? choose_edge_table(input, tables, given) : input.chosen();
+  std::erase(tables, edges);
+  if (!given.node_table.empty()) tables.clear();
+  const Names nodes =
+      folder && tables.size() == 1 ? tables : mentioning(tables, {"node", "vertices", "vertex"});
+
+  const std::string layout_file = (fs::path(edges).parent_path() / kLayoutFile).string();
+  const Layout layout(folder && input.find(layout_file) ? input.read(layout_file) : "", input.place(edges));
+  ReadOptions options = layout.inform(given);
+  if (layout.present() && options.id_column.empty()) options.id_column = "id";
+  if (layout.present() && options.delimiter == 0)
+    options.delimiter = ends_with_any_case(edges, ".tsv") ? '\t' : ',';
+  Dataset data = read_edge_table({input.read(edges), input.place(edges)}, true, options, notify);
+  if (folder && nodes.size() == 1) {
+    data.node_columns = join_node_table(data, {input.read(nodes[0]), input.place(nodes[0])}, options, notify);
+    std::erase(tables, nodes[0]);
+  } else if (nodes.size() == 1 && lower_case(edges).find("edge") != std::string::npos) {
+    notify("give --node-table " + input.place(nodes[0]) + " to read that file too");
+  }
+  if (folder && !tables.empty())
+    notify(concat(input.path().string(), ": not used: ", short_list(tables),
+                  "; --node-table names the node table"));
+  layout.restore(data, notify);
+  return data;
+}
+
+std::string cell(std::string_view text) { return text.empty() ? "" : table_field(guard_formula(text)); }
+
+/// `start(out, row)` writes the first fields of a row.
+template <class Start>
+void write_table(const fs::path& path, std::string_view delimiter, const Names& first_names,
+                 const std::vector<Field>& fields, int64_t rows, const Start& start) {
+  TextOutput out(path);
+  out << join(first_names, delimiter);
+  for (const Field& field : fields) out << delimiter << cell(field.name);
+  for (int64_t row = 0; row < rows; ++row) {
+    start(out << "\n", row);
+    for (const Field& field : fields) out << delimiter << cell(field.text(row));
+  }
+  (out << "\n").commit();
+}
+
+void write_edges(const Dataset& data, const Flat& flat, const fs::path& path, std::string_view delimiter) {
+  const Names names = data.directed ? Names{"source", "target"} : Names{"source", "target", "Type"};
+  write_table(path, delimiter, names, flat.edges, data.num_edges(), [&](TextOutput& out, int64_t e) {
+    out << cell(flat.id(data.src[e])) << delimiter << cell(flat.id(data.dst[e]));
+    if (!data.directed) out << delimiter << "Undirected";
+  });
+}
+
+void write(const Dataset& data, const fs::path& path, const std::string& extension, const Notify& notify) {
+  const std::string_view delimiter = extension == ".csv" ? "," : "\t";
+  FlatRules rules{.node_words = {"id"}, .edge_words = {"source", "target"}, .graph_fields = false};
+  if (!data.directed) rules.edge_words.emplace_back("type");
+  Losses losses(data, path);
+  std::vector<const Column*> kept;
+  for (const Column& column : data.edge_columns) kept.push_back(&column);
+  if (path.has_extension() && !fs::is_directory(path)) {
+    Dataset edges{.node_offsets = {0, data.num_nodes()},
+                  .directed = data.directed,
+                  .node_ids = data.node_ids,
+                  .edge_columns = data.edge_columns};
+    losses.add_isolated_nodes();
+    losses.add_columns(kept);
+    losses.add_graphs();
+    losses.add_splits();
+    if (!data.node_ids.empty() && !can_be_keys(data.node_ids)) {
+      losses.add("node ids that are repeated or empty (nodes are numbered instead)");
+      edges.node_ids.clear();
+    }
+    losses.report("an edge table", "Name a folder, ending in /, to get a node table too", notify);
+    return write_edges(data, Flat(edges, rules, path, notify), path, delimiter);
+  }
+  const auto on_graphs = [](const Split& split) { return split.level == Level::kGraph; };
+  if (data.num_graphs() == 1) {
+    for (const Column& column : data.node_columns) kept.push_back(&column);
+    losses.add_columns(kept);
+    losses.add_graphs();
+    if (std::any_of(data.splits.begin(), data.splits.end(), on_graphs)) losses.add_splits();
+    losses.report("a pair of tables", "", notify);
+  }
+  const Flat flat(data, rules, path, notify);
+  FolderOutput folder(path);
+  write_edges(data, flat, folder / ("edges" + extension), delimiter);
+  write_table(folder / ("nodes" + extension), delimiter, {"id"}, flat.nodes, data.num_nodes(),
+              [&flat](TextOutput& out, int64_t node) { out << cell(flat.id(node)); });
+  write_file(folder / kLayoutFile, flat.layout + "\n");
+  folder.commit({"edges.csv", "nodes.csv", "edges.tsv", "nodes.tsv", kLayoutFile});
+}
+
+bool recognises(const Input& input) { return input.chosen().empty() && !tables_of(input).empty(); }
+
+}  // namespace
+
+Format csv_format() {
+  return {"csv",
+          recognises,
+          read,
+          {".csv", "/"},
+          [](const Dataset& data, const fs::path& path, const Notify& notify) {
+            write(data, path, ".csv", notify);
+          }};
+}
+
+Format tsv_format() {
+  return {"tsv",
+          nullptr,
+          read,
+          {".tsv", ".tab"},
+          [](const Dataset& data, const fs::path& path, const Notify& notify) {
+            write(data, path, ".tsv", notify);
+          }};
+}
+
+}  // namespace napgnn

@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/text.hpp"
+#include "datasets/formats/common/graph_builder.hpp"
+#include "datasets/formats/table/pair_reader.hpp"
+#include "datasets/formats/table/python_dictionary.hpp"
+#include "datasets/formats/table/tables.hpp"
+#include "datasets/graph/columns.hpp"
+
+namespace napgnn {
+namespace {
+
+using Names = TableStart::Names;
+using Ends = std::array<size_t, 2>;
+
+/// Lower case letters and digits, without words that only say "this is a node".
+std::string bare_name(std::string_view name) {
+  std::string word = lower_case(name);
+  std::erase_if(word, [](char letter) { return !is_letter(letter) && !is_digit(letter); });
+  for (const std::string_view filler : {"vertex", "node", "nid", "id", "name"}) {
+    const size_t at = word.find(filler);
+    if (at != std::string::npos && word.size() > filler.size() && !is_digit(word.back()))
+      word.erase(at, filler.size());
+  }
+  return word;
+}
+
+std::optional<Ends> usual_ends(const Names& names) {
+  constexpr std::array<std::array<std::string_view, 2>, 17> kPairs = {{{"source", "target"},
+                                                                       {"src", "dst"},
+                                                                       {"src", "tgt"},
+                                                                       {"src", "trg"},
+                                                                       {"src", "dest"},
+                                                                       {"from", "to"},
+                                                                       {"source", "destination"},
+                                                                       {"source", "dest"},
+                                                                       {"origin", "destination"},
+                                                                       {"origin", "dest"},
+                                                                       {"sender", "receiver"},
+                                                                       {"sender", "recipient"},
+                                                                       {"node1", "node2"},
+                                                                       {"id1", "id2"},
+                                                                       {"vertex1", "vertex2"},
+                                                                       {"start", "end"},
+                                                                       {"head", "tail"}}};
+  Names words(names.size());
+  std::transform(names.begin(), names.end(), words.begin(), bare_name);
+  for (const auto& pair : kPairs) {
+    Ends ends;
+    for (size_t i = 0; i < 2; ++i) {
+      // Beside "source" and "target", "source_id" is only an attribute.
+      const auto exact = std::find_if(names.begin(), names.end(),
+                                      [&](const auto& one) { return lower_case(one) == pair[i]; });
+      ends[i] = exact != names.end() ? exact - names.begin()
+                                     : std::find(words.begin(), words.end(), pair[i]) - words.begin();
+    }
+    if (ends[0] < words.size() && ends[1] < words.size()) return ends;
+  }
+  return std::nullopt;
+}
+
+bool is_number(std::string text) {
+  std::replace(text.begin(), text.end(), ',', '.');
+  return parse_number(text).has_value();
+}
+
+/// Whether the column is a word in the first row and a number in the others.
+bool word_above_numbers(const std::vector<TableStart::Row>& rows, size_t column) {
+  if (is_number(rows[0].fields[column]) || spells_missing(rows[0].fields[column])) return false;
+  int64_t numbers = 0;
+  for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
+    if (column >= row->fields.size() || spells_missing(row->fields[column])) continue;
+    if (!is_number(row->fields[column])) return false;
+    ++numbers;
+  }
+  return numbers > 0;
+}
+
+/// Whether a later row has one of the first row's ends.
+bool first_ends_recur(const TableStart& table) {
+  const Names& first = table.rows[0].fields;
+  Records records = table.records();
+  for (records.next(); records.next();) {
+    for (size_t i = 0; i < std::min<size_t>(records.fields().size(), 2); ++i) {
+      if (records.fields()[i].text == first[0] || records.fields()[i].text == first[1]) return true;
+    }
+  }
+  return false;
+}
+
+bool has_header(const TextFile& file, const TableStart& table, bool headed, const Notify& notify) {
+  const Names& first = table.rows[0].fields;
+  if (first.size() < 2) return false;
+  const bool any_number = std::any_of(first.begin(), first.end(), is_number);
+  if (usual_ends(first) && (headed || !any_number)) return true;
+  if (any_number || first.back().starts_with('{')) return false;
+  if (first[0].empty()) return true;
+  for (size_t i = 2; i < first.size(); ++i) {
+    if (word_above_numbers(table.rows, i)) return true;
+  }
+  if (table.rows.size() == 1 || first_ends_recur(table)) return false;
+  if (word_above_numbers(table.rows, 0) && word_above_numbers(table.rows, 1)) return true;
+  if (headed) {
+    notify(
+        concat(file.place_of(table.rows[0].position), ": ", excerpt(first[0]), " and ", excerpt(first[1]),
+               " occur nowhere else, so the line is taken as a header; give --header no if it is an edge"));
+  }
+  return headed;
+}
+
+Ends choose_ends(const TextFile& file, const Names& names, const Names& wanted) {
+  if (wanted.empty()) {
+    if (const std::optional<Ends> usual = usual_ends(names)) return *usual;
+    const std::string first = lower_case(names[0]);
+    const bool index = names.size() > 2 && (first == "id" || first == "index" || first == "edge" ||
+                                            first == "edge_id" || first.starts_with("unnamed"));
+    return index ? Ends{1, 2} : Ends{0, 1};
+  }
+  Ends ends;
+  for (size_t i = 0; i < 2; ++i) {
+    const auto same = [&](const std::string& name) { return lower_case(name) == lower_case(wanted[i]); };
+    ends[i] = std::find_if(names.begin(), names.end(), same) - names.begin();
+    if (ends[i] == names.size())
+      fail(file.place(), "it has no column '", wanted[i], "' for --endpoints, only ", short_list(names));
+  }
+  return ends;
+}
+
+/// SNAP says "Undirected graph" in a comment, and KONECT "sym".
+bool says_undirected(const Names& comments) {
+  return std::any_of(comments.begin(), comments.end(), [](const std::string& comment) {
+    const std::string lower = lower_case(comment);
+    return lower.find("undirected") != std::string::npos || lower.starts_with("% sym");
+  });
+}
+
+/// Gephi gives each edge a Type.
+void take_direction(Dataset& data, const std::string& place, const Notify& notify) {
+  const Column* const type = find_column(data.edge_columns, "Type");
+  if (type == nullptr || !type->categorical) return;
+  std::set<std::string> words;
+  for (const std::string& category : type->categories) words.insert(lower_case(category));
+  if (words == std::set<std::string>{"directed", "undirected"})
+    return notify(place + ": some edges are undirected; all are read as directed, and the column says which");
+  if (words.size() != 1 || (!words.contains("directed") && !words.contains("undirected"))) return;
+  data.directed = words.contains("directed");
+  take_column(data.edge_columns, std::string(type->name));
+}
+
+}  // namespace
+
+bool names_endpoints(const TextFile& file, const ReadOptions& options) {
+  const auto is_header = [&options](const Names& names) {
+    return options.endpoints.empty() ? usual_ends(names).has_value()
+                                     : std::count(names.begin(), names.end(), options.endpoints[1]) > 0;
+  };
+  return is_header(TableStart(file, options, is_header, [](const std::string& /*note*/) {}).rows[0].fields);
+}
+
+Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify) {
+  const bool known_bare = options.header.has_value() && !*options.header;
+  TableStart table(
+      file, options, [known_bare](const Names& names) { return !known_bare && usual_ends(names); }, notify);
+  if (options.header ? *options.header : has_header(file, table, headed, notify)) {
+    table.take_header();
+  } else if (!known_bare) {
+    table.take_commented_header();
+  }
+  if (table.width < 2) {
+    file.fail_at(
+        table.rows.empty() ? 0 : table.rows[0].position,
+        "1 value where an edge needs two; if the values are separated in some rare way, give --delimiter");
+  }
+  const bool bare = table.header.empty();
+  Names names = table.column_names();
+  const Ends ends = choose_ends(file, names, options.endpoints);
+  if (bare && table.delimiter == ' ' && table.width == 2) names.emplace_back();
+  if (bare && names.size() > 2 && std::max(ends[0], ends[1]) == 1) {
+    const auto weighs = [](const TableStart::Row& row) {
+      return row.fields.size() > 2 && is_number(row.fields[2]);
+    };
+    if (table.width == 2 ||
+        2 * std::count_if(table.rows.begin(), table.rows.end(), weighs) >= std::ssize(table.rows))
+      names[2] = kWeightName;
+  }
+  if (!bare && !usual_ends(names) && options.endpoints.empty() && names.size() > 2) {
+    notify(concat(file.place(), ": edges run from '", names[ends[0]], "' to '", names[ends[1]],
+                  "'; --endpoints chooses other columns"));
+  }
+
+  GraphBuilder graph(file, GraphBuilder::Nodes::kImplied);
+  if (table.rows.size() > 1) {
+    const size_t sampled_bytes = table.rows.back().position - table.rows.front().position;
+    graph.reserve_edges(file.text().size() / sampled_bytes * table.rows.size());
+  }
+  constexpr size_t kUnused = -1;
+  std::vector<size_t> columns(names.size(), kUnused);
+  for (size_t i = 0; !bare && i < names.size(); ++i) {
+    if (i != ends[0] && i != ends[1]) columns[i] = graph.edges.column(names[i]);
+  }
+  std::optional<PairReader> pairs;
+  if (table.width == 2 && ends == Ends{0, 1}) pairs.emplace(file, table.delimiter, graph);
+  for (Records records = table.records();;) {
+    if (pairs) pairs->take(records);
+    if (!table.next_row(records)) break;
+    const std::vector<Records::Field>& fields = records.fields();
+    const bool dictionary =
+        bare && fields.size() == 3 && !fields[2].quoted && fields[2].text.starts_with('{');
+    // NetworkX leaves out the weight of an edge that has none.
+    const bool optional_weight = bare && table.delimiter == ' ' && names.size() == 3 &&
+                                 names[2] == kWeightName &&
+                                 (fields.size() == 2 || (fields.size() == 3 && parse_number(fields[2].text)));
+    if (!(dictionary || optional_weight) || std::max(ends[0], ends[1]) > 1) table.check_width(records);
+    if (fields[ends[0]].text.empty() || fields[ends[1]].text.empty())
+      file.fail_at(records.position(), "the edge lacks its ",
+                   fields[ends[0]].text.empty() ? "source" : "target");
+    const int64_t row = graph.add_edge(fields[ends[0]].text, fields[ends[1]].text, 0);
+    if (dictionary) {
+      read_python_dictionary(fields[2].text, file, records.position(), graph.edges, row);
+      continue;
+    }
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (i == ends[0] || i == ends[1] || fields[i].text.empty()) continue;
+      if (columns[i] == kUnused) columns[i] = graph.edges.column(names[i]);
+      graph.edges.set(columns[i], row, fields[i].quoted ? Cell::kQuotedField : Cell::kField, fields[i].text);
+    }
+  }
+  graph.end_graph("", !says_undirected(table.comments));
+  Dataset data = std::move(graph).finish(table.context(options, notify));
+  take_direction(data, file.place(), notify);
+  return data;
+}
+
+}  // namespace napgnn

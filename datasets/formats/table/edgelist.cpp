@@ -1,0 +1,52 @@
+// A line an edge: two ids, and perhaps a weight and more. SNAP, KONECT and NetworkX write these.
+
+#include "datasets/formats/format.hpp"
+#include "datasets/formats/table/tables.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/io/output.hpp"
+
+namespace napgnn {
+namespace {
+
+Dataset parse(const TextFile& file, const ReadOptions& given, const Notify& notify) {
+  ReadOptions options = given;
+  if (Layout(file.text(), file.place()).present()) {
+    if (options.delimiter == 0) options.delimiter = '\t';
+    if (!options.header) options.header = false;
+  }
+  return read_edge_table(file, false, options, notify);
+}
+
+void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
+  if (data.num_edges() == 0) fail(path.string(), "an edge list cannot hold a graph with no edges");
+  Losses losses(data, path);
+  const Column* const weight = losses.edge_value();
+  losses.add_isolated_nodes();
+  losses.add_columns({weight});
+  losses.add_graphs();
+  losses.add_splits();
+  const bool named = can_be_keys(data.node_ids);
+  if (!named && !data.node_ids.empty())
+    losses.add("node ids that are repeated or empty (nodes are numbered instead)");
+  losses.report("an edge list", "", notify);
+  const auto id = [&](int32_t node) {
+    return named ? table_field(data.node_ids[node]) : std::to_string(node);
+  };
+  TextOutput out(path);
+  out << "# napgnn-layout-1\n# " << (data.directed ? "Directed" : "Undirected") << " graph\n# source\ttarget"
+      << (weight != nullptr ? "\tweight\n" : "\n");
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    out << id(data.src[e]) << "\t" << id(data.dst[e]);
+    if (weight != nullptr) out << "\t" << value_text(*weight, e);
+    out << "\n";
+  }
+  out.commit();
+}
+
+}  // namespace
+
+Format edgelist_format() {
+  return {"edgelist", nullptr, read_text<parse>, {".edgelist", ".edges", ".txt", ".el", ".ncol"}, write};
+}
+
+}  // namespace napgnn

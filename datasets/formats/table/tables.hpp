@@ -1,0 +1,71 @@
+#pragma once
+
+// Edge lists, edge tables and node tables, as programs write them and as people save them.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "datasets/formats/common/attributes.hpp"
+#include "datasets/formats/table/table.hpp"
+#include "napgnn/dataset.hpp"
+
+namespace napgnn {
+
+/// What the first lines of a table show.
+class TableStart {
+ public:
+  using Names = std::vector<std::string>;
+
+  struct Row {
+    Names fields;  ///< Without empty ones at the end.
+    size_t position = 0;
+    size_t width = 0;  ///< With them.
+  };
+
+  /// Passes over comments and, with a note, title lines. `is_header` knows a header when it sees one.
+  TableStart(const TextFile& file, const ReadOptions& options,
+             const std::function<bool(const Names&)>& is_header, const Notify& notify);
+
+  /// Takes the first row, or else a comment just above it that looks like one, as the header.
+  void take_header();
+  void take_commented_header();
+
+  /// The first row, or the one after the header, is next.
+  Records records() const;
+
+  /// Moves to the next row that is no comment. Throws if its quotes are broken.
+  bool next_row(Records& records) const;
+
+  /// Throws unless the row has `width` values, but for empty ones past them.
+  void check_width(Records& records) const;
+
+  /// The header's names, made distinct, or made-up ones.
+  Names column_names() const;
+
+  Attributes::Context context(const ReadOptions& options, const Notify& notify) const;
+
+  char delimiter = 0;
+  size_t width = 0;
+  std::vector<Row> rows;  ///< A sample, from the first row on.
+  Names header;
+  Names comments;  ///< Those above the first row.
+
+ private:
+  const TextFile& file_;
+  size_t start_ = 0;
+  bool header_is_row_ = false;
+};
+
+/// `headed` is for a file whose name suggests a header. The roles are left to the caller.
+Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify);
+
+/// Whether the table's header has a usual pair of names for the ends of edges.
+bool names_endpoints(const TextFile& file, const ReadOptions& options);
+
+/// Puts the nodes of `data` in the table's order, adds those that only the table has, and returns its
+/// columns, whose roles are left to the caller.
+std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const ReadOptions& options,
+                                    const Notify& notify);
+
+}  // namespace napgnn

@@ -1,0 +1,158 @@
+#include <functional>
+
+#include "core/fail.hpp"
+#include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/file.hpp"
+#include "datasets/generators/files/layout.hpp"
+
+namespace napgnn {
+namespace {
+
+/// An array that is filled from a stream of items.
+template <class Item>
+struct Filler {
+  std::function<void()> begin;
+  std::function<void(const Item&, int64_t index)> append;
+};
+
+/// Calls visit_all(visitor) to go through the stream: once if the file can take the arrays in turns, and
+/// otherwise once for each.
+template <class Item, class VisitAll>
+void fill(const ArrayFileWriter& file, const std::vector<Filler<Item>>& fillers, const VisitAll& visit_all) {
+  const size_t together = file.interleaves() ? fillers.size() : 1;
+  for (size_t first = 0; first < fillers.size(); first += together) {
+    const auto group = std::span(fillers).subspan(first, together);
+    for (const Filler<Item>& filler : group) filler.begin();
+    visit_all([&](const Item& item, int64_t index) {
+      for (const Filler<Item>& filler : group) filler.append(item, index);
+    });
+  }
+}
+
+void check_count(const std::filesystem::path& path, int64_t count) {
+  if (count < 1 || count > INT32_MAX) {
+    fail_usage(path.string(), ": the number of samples is ", count, "; expected 1 to ", INT32_MAX);
+  }
+}
+
+std::vector<int32_t> senders(const Sample& sample) {
+  std::vector<int32_t> src;
+  src.reserve(sample.neighbours.size());
+  for (int32_t node = 0; node < sample.num_nodes; ++node) src.resize(sample.offsets[node + 1], node);
+  return src;
+}
+
+}  // namespace
+
+Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
+                      const std::filesystem::path& path, double kept_bytes) {
+  check_count(path, count);
+  constexpr int64_t kLayoutBytesPerSample = 40;
+  require_memory(path.string(), count * kLayoutBytesPerSample);
+  ArrayFileWriter file(path);
+
+  // The shapes depend on every sample's length, so a first run comes before any writing.
+  ArrayLayout layout = {.sparse = generator.recipe().sparse};
+  const bool keep = count == 1 || generator.sample_bytes() * static_cast<double>(count) <= kept_bytes;
+  std::vector<Sample> kept;
+  clrs::Generator::Run first_run(generator, seed);
+  for (int64_t i = 0; i < count; ++i) {
+    Sample sample = first_run.next();
+    if (!layout.sparse && i > 0 && sample.num_nodes != layout.node_offsets[1]) {
+      fail(generator.recipe().dataset_name(), "sample ", i, " has ", sample.num_nodes,
+           " nodes, and those before it ", layout.node_offsets[1], "; runs of one size must agree");
+    }
+    layout.add(sample.num_nodes, sample.num_edges(), sample.length);
+    if (keep) kept.push_back(std::move(sample));
+  }
+
+  std::vector<Filler<Sample>> fillers;
+  std::vector<float> expanded;
+  for (size_t p = 0; p < generator.probes().size(); ++p) {
+    const Probe& probe = generator.probes()[p];
+    const std::string name = array_name(probe);
+    fillers.push_back({[&, name] {
+                         file.begin<float>(name, layout.shape(probe));
+                         file.annotate(name, "location", name_of(probe.location));
+                         file.annotate(name, "type", name_of(probe.type));
+                       },
+                       [&, name, p](const Sample& sample, int64_t index) {
+                         require_memory(path.string(), layout.floats(probe, index) * sizeof(float));
+                         expanded.assign(layout.floats(probe, index), 0);
+                         expand(probe, sample.num_nodes, sample.values[p], expanded.data());
+                         file.append(name, expanded);
+                       }});
+  }
+  if (layout.sparse) {
+    file.write("node_offsets", layout.node_offsets);
+    file.write("edge_offsets", layout.edge_offsets);
+    fillers.push_back({[&] { file.begin<int32_t>("src", {layout.edge_offsets.back()}); },
+                       [&](const Sample& sample, int64_t) { file.append("src", senders(sample)); }});
+    fillers.push_back({[&] { file.begin<int32_t>("dst", {layout.edge_offsets.back()}); },
+                       [&](const Sample& sample, int64_t) { file.append("dst", sample.neighbours); }});
+  }
+  file.write("lengths", layout.lengths);
+  fill(file, fillers, [&](const auto& visit) {
+    clrs::Generator::Run run(generator, seed);
+    for (int64_t i = 0; i < count; ++i) {
+      if (keep) {
+        visit(kept[i], i);
+        continue;
+      }
+      const Sample sample = run.next();
+      if (sample.length != layout.lengths[i] ||
+          sample.num_nodes != layout.node_offsets[i + 1] - layout.node_offsets[i]) {
+        fail(generator.recipe().dataset_name(), "sample ", i,
+             " came out differently when made again; all randomness must come from the Draws");
+      }
+      visit(sample, i);
+    }
+  });
+  file.commit(to_text({.name = generator.recipe().name,
+                       .seed = seed,
+                       .count = count,
+                       .nodes = layout.sparse ? 0 : layout.node_offsets[1],
+                       .probes = generator.probes()}));
+  return {count, layout.node_offsets.back()};
+}
+
+Written write_sequences(const tasks::TaskGenerator& generator, uint64_t seed, int64_t count, int64_t length,
+                        bool balanced, const std::filesystem::path& path) {
+  check_count(path, count);
+  ArrayFileWriter file(path);
+  const SequenceTask& task = generator.task();
+  const auto filler = [&](const char* name, std::vector<int32_t> Sequences::*member, const Shape& shape) {
+    return Filler<Sequences>{
+        [&file, name, shape] { file.begin<int32_t>(name, shape); },
+        [&file, name, member](const Sequences& block, int64_t) { file.append(name, block.*member); }};
+  };
+  const bool per_token = task.readout == SequenceReadout::kEveryToken;
+  const std::vector fillers = {
+      filler("tokens", &Sequences::tokens, {count, length}),
+      filler("targets", &Sequences::targets, per_token ? Shape{count, length} : Shape{count}),
+      filler("cases", &Sequences::cases, {count})};
+  constexpr int64_t kBlockTokens = 1 << 18;
+  const int64_t block = kBlockTokens / std::max<int64_t>(length, 1) + 1;
+  fill(file, fillers, [&](const auto& visit) {
+    for (int64_t first = 0; first < count; first += block) {
+      const int64_t size = std::min(block, count - first);
+      visit(balanced ? generator.draw_balanced(seed, first, size, length)
+                     : generator.draw(seed, first, size, length),
+            first);
+    }
+  });
+  file.commit(to_text({.name = task.name,
+                       .seed = seed,
+                       .count = count,
+                       .nodes = length,
+                       .vocabulary = task.vocabulary,
+                       .training_length = task.length}));
+  return {count, count * length};
+}
+
+void generate(const Algorithm& algorithm, int size, int64_t samples, uint32_t seed, const std::string& path) {
+  // A user's algorithm gives no forecast of its frames, so its samples are never kept.
+  write_samples(clrs::Generator(clrs::recipe_of(algorithm), {.sizes = {size}}), seed, samples, path, 0);
+}
+
+}  // namespace napgnn

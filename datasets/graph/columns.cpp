@@ -1,0 +1,181 @@
+#include "datasets/graph/columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "datasets/graph/categories.hpp"
+
+namespace napgnn {
+namespace {
+
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, int64_t width, const std::vector<int64_t>& rows, T fill) {
+  std::vector<T> result(rows.size() * width, fill);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i] != kNewRow) std::copy_n(values.data() + rows[i] * width, width, result.data() + i * width);
+  }
+  return result;
+}
+
+/// Whether a model could learn from the column: names, free text and empty columns teach it nothing.
+bool suits_a_model(const Column& column) {
+  constexpr int64_t kFewCategories = 16;
+  constexpr int64_t kMostCategories = 1000;
+  const std::string name = lower_case(column.name);
+  if (name == "id" || name == "key" || name == "index" || name == "name" || name.starts_with("unnamed") ||
+      name.find("graphics.") != std::string::npos) {
+    return false;
+  }
+  const int64_t present = column.rows() * column.width - count_missing(column);
+  if (!column.categorical || present == 0) return present > 0;
+  const int64_t distinct = column.encoded_width();
+  return distinct < present && distinct <= std::clamp(present / 2, kFewCategories, kMostCategories);
+}
+
+}  // namespace
+
+const std::vector<std::string>& role_names() {
+  static const std::vector<std::string> names = {"feature", "label", "flag_label", "weight", "attribute"};
+  return names;
+}
+
+void select_rows(Column& column, const std::vector<int64_t>& rows, float fill) {
+  if (column.categorical) {
+    column.codes = gather(column.codes, 1, rows, kMissingCode);
+    return;
+  }
+  if (column.role == Role::kWeight) fill = 1;
+  column.numbers = gather(column.numbers, column.width, rows, fill);
+  if (!column.doubles.empty()) column.doubles = gather(column.doubles, column.width, rows, double{fill});
+}
+
+int64_t feature_width(const std::vector<Column>& columns) {
+  int64_t width = 0;
+  for (const Column& column : columns) {
+    if (column.role != Role::kFeature) continue;
+    width += column.categorical && column.name.starts_with(kCodePrefix) ? 1 : column.encoded_width();
+  }
+  return width;
+}
+
+bool holds_only_flags(const std::vector<float>& numbers) {
+  return std::all_of(numbers.begin(), numbers.end(),
+                     [](float value) { return value == 0 || value == 1 || std::isnan(value); });
+}
+
+int64_t count_missing(const Column& column) {
+  return std::count(column.codes.begin(), column.codes.end(), kMissingCode) +
+         std::count_if(column.numbers.begin(), column.numbers.end(),
+                       [](float value) { return std::isnan(value); });
+}
+
+std::string value_text(const Column& column, int64_t row) {
+  if (column.categorical)
+    return column.codes[row] == kMissingCode ? "" : column.categories[column.codes[row]];
+  return std::isnan(column.numbers[row]) ? "" : number_text(column.exact(row));
+}
+
+Column as_categories(const Column& column) {
+  if (column.categorical) return column;
+  CategoryBuilder builder;
+  for (int64_t row = 0; row < column.rows(); ++row) builder.add(value_text(column, row));
+  return std::move(builder).finish(column.name, column.role);
+}
+
+Column as_numbers(const Column& column, std::string_view where) {
+  if (!column.categorical) return column;
+  std::vector<double> values;
+  for (const std::string& text : column.categories) {
+    const std::optional<double> value = text == "true" ? 1 : text == "false" ? 0 : parse_number(text);
+    if (!value && !spells_missing(text))
+      fail(where, "the column '", column.name, "' holds ", excerpt(text), "; expected numbers");
+    values.push_back(value.value_or(NAN));
+  }
+  std::vector<double> numbers;
+  numbers.reserve(column.codes.size());
+  for (const int32_t code : column.codes) numbers.push_back(code == kMissingCode ? NAN : values[code]);
+  return Column::of_doubles(column.name, column.role, 1, std::move(numbers));
+}
+
+Column join_numbers(std::string name, Role role, const std::vector<const Column*>& columns) {
+  int64_t width = 0;
+  for (const Column* column : columns) width += column->width;
+  const int64_t rows = columns.front()->rows();
+  std::vector<double> numbers;
+  numbers.reserve(rows * width);
+  for (int64_t row = 0; row < rows; ++row) {
+    for (const Column* column : columns) {
+      for (int64_t i = 0; i < column->width; ++i) numbers.push_back(column->exact(row * column->width + i));
+    }
+  }
+  return Column::of_doubles(std::move(name), role, width, std::move(numbers));
+}
+
+Column* find_column(std::vector<Column>& columns, std::string_view name) {
+  Column* similar = nullptr;
+  for (Column& column : columns) {
+    if (column.name == name) return &column;
+    if (similar == nullptr && column.name.size() == name.size() &&
+        lower_case(column.name) == lower_case(name))
+      similar = &column;
+  }
+  return similar;
+}
+
+std::optional<Column> take_column(std::vector<Column>& columns, std::string_view name) {
+  const auto found =
+      std::find_if(columns.begin(), columns.end(), [name](const Column& one) { return one.name == name; });
+  if (found == columns.end()) return std::nullopt;
+  Column column = std::move(*found);
+  columns.erase(found);
+  return column;
+}
+
+const Column* find_weight(const Dataset& data) {
+  for (const Column& column : data.edge_columns) {
+    if (column.role == Role::kWeight) return &column;
+  }
+  return nullptr;
+}
+
+void make_weight(Column& column, const std::string& place, const Notify& notify) {
+  column.role = Role::kWeight;
+  const int64_t missing = count_missing(column);
+  if (missing == 0) return;
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  std::replace_if(column.numbers.begin(), column.numbers.end(), is_missing, 1.F);
+  std::replace_if(column.doubles.begin(), column.doubles.end(), is_missing, 1.);
+  notify(concat(place, ": the weight is 1 where none is given (", counted(missing, "edge"), ")"));
+}
+
+void guess_roles(std::vector<Column>& columns, bool on_edges, const std::string& place,
+                 const Notify& notify) {
+  for (Column& column : columns) column.role = suits_a_model(column) ? Role::kFeature : Role::kAttribute;
+  if (!on_edges) return;
+  for (const char* name : {kWeightName, "value"}) {
+    Column* const column = find_column(columns, name);
+    if (column == nullptr || column->role != Role::kFeature || column->categorical || column->width != 1)
+      continue;
+    return make_weight(*column, place, notify);
+  }
+}
+
+bool ids_count_from(const std::vector<std::string>& ids, int64_t first) {
+  for (int64_t i = 0; i < std::ssize(ids); ++i) {
+    if (plain_integer(ids[i]) != first + i) return false;
+  }
+  return !ids.empty() || first == 0;
+}
+
+std::vector<std::string> as_ids(const Column& column) {
+  if (column.width != 1 || count_missing(column) > 0) return {};
+  const Column names = as_categories(column);
+  if (names.encoded_width() != names.rows()) return {};
+  std::vector<std::string> ids;
+  ids.reserve(names.codes.size());
+  for (const int32_t code : names.codes) ids.push_back(names.categories[code]);
+  return ids;
+}
+
+}  // namespace napgnn

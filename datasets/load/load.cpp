@@ -1,0 +1,203 @@
+#include "datasets/load/load.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/atomic_file.hpp"
+#include "core/borrowed_numbers.hpp"
+#include "core/names.hpp"
+#include "core/notes.hpp"
+#include "datasets/formats/format.hpp"
+#include "datasets/formats/table/tables.hpp"
+#include "datasets/generators/catalogue.hpp"
+#include "datasets/generators/files/file.hpp"
+#include "datasets/generators/toy.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/validate.hpp"
+#include "datasets/load/published.hpp"
+
+namespace napgnn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDeepestArchive = 3;
+
+const Format* format_by_extension(std::string_view name) {
+  if (ends_with_any_case(name, ".gz")) name.remove_suffix(3);
+  for (const Format& format : all_formats()) {
+    for (const std::string& extension : format.extensions) {
+      if (ends_with_any_case(name, extension)) return &format;
+    }
+  }
+  return nullptr;
+}
+
+const Format* format_by_content(const Input& input) {
+  for (const Format& format : all_formats()) {
+    if (format.recognises != nullptr && format.recognises(input)) return &format;
+  }
+  return nullptr;
+}
+
+/// In a folder or an archive, chooses the one file that could be a data set.
+void choose_file(Input& input, const Notify& notify) {
+  std::vector<std::string> names = input.names();
+  const bool lone = names.size() == 1 && !fs::is_directory(input.path());
+  std::erase_if(names, [lone](const std::string& name) {
+    const std::string lower = lower_case(fs::path(name).filename().native());
+    const bool archive = lower.ends_with(".zip") || lower.ends_with(".tar") || lower.ends_with(".tgz");
+    return !lone && (lower.starts_with("readme") || lower.starts_with("licen") ||
+                     (!archive && format_by_extension(name) == nullptr));
+  });
+  const auto is_plain_text = [](const std::string& name) { return ends_with_any_case(name, ".txt"); };
+  if (!std::all_of(names.begin(), names.end(), is_plain_text)) std::erase_if(names, is_plain_text);
+  if (names.empty())
+    fail(input.path().string(), "found no data set in a known format (", join(format_names(false)), ")");
+  if (names.size() > 1)
+    fail(input.path().string(), "it holds ", names.size(), " data sets (", short_list(names), "); name one");
+  input.choose(names[0]);
+  if (input.names().size() > 1)
+    notify(concat("reading ", input.place(names[0]), ", and none of the files beside it"));
+}
+
+Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify, int depth);
+
+/// HDF5 and zip need a file to seek in, so a packed one is copied to a temporary file first.
+Dataset read_packed(const Input& outer, const ReadOptions& options, const Notify& notify, int depth) {
+  const std::string place = outer.place(outer.chosen());
+  if (depth == kDeepestArchive)
+    fail(place, "archives nest more than ", kDeepestArchive, " deep, which is the limit");
+  struct Folder {
+    std::string path = fs::temp_directory_path() / "napgnn-XXXXXX";
+    ~Folder() {
+      std::error_code ignored;
+      fs::remove_all(path, ignored);
+    }
+  } folder;
+  if (mkdtemp(folder.path.data()) == nullptr)
+    fail(folder.path, "cannot write: ", std::generic_category().message(errno));
+  const std::string copy = folder.path + "/packed";
+  write_file(copy, outer.read(outer.chosen()));
+  const auto renamed = [&](std::string text) {
+    const size_t at = text.find(copy);
+    return at == text.npos ? text : text.replace(at, copy.size(), place);
+  };
+  try {
+    Input inner(copy);
+    return read_any(
+        inner, options, [&](const std::string& note) { notify(renamed(note)); }, depth + 1);
+  } catch (const Error& error) {
+    throw Error(renamed(error.what()));
+  }
+}
+
+Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify, int depth) {
+  const Format* const wanted =
+      options.format.empty() ? nullptr : &find_named(all_formats(), "format", options.format);
+  const Format* format = input.is_packed_container() ? nullptr : format_by_content(input);
+  const bool of_several_files = wanted != nullptr && (wanted->extensions.empty() || wanted == format);
+  if (input.chosen().empty() && format == nullptr && !of_several_files) {
+    choose_file(input, notify);
+    format = format_by_content(input);
+  }
+  if (input.is_packed_container()) return read_packed(input, options, notify, depth);
+  if (wanted != nullptr) {
+    if (input.chosen().empty() && input.names().size() == 1 && !of_several_files)
+      input.choose(input.names()[0]);
+    format = wanted;
+  }
+  if (format == nullptr) format = format_by_extension(input.chosen());
+  return (format == nullptr ? find_named(all_formats(), "format", "edgelist") : *format)
+      .read(input, options, notify);
+}
+
+void add_node_table(Dataset& data, const ReadOptions& options, const Notify& notify) {
+  Input input(options.node_table);
+  if (input.chosen().empty() && input.names().size() == 1) input.choose(input.names()[0]);
+  std::vector<Column> columns = join_node_table(data, open_text(input), options, notify);
+  guess_roles(columns, false, options.node_table, notify);
+  for (Column& column : columns) {
+    if (take_column(data.node_columns, column.name))
+      notify(concat(options.node_table, ": its column '", column.name, "' replaces that of ", data.source));
+    data.node_columns.push_back(std::move(column));
+  }
+}
+
+Dataset read_named(const std::string& name, const ReadOptions& options, const Notify& notify) {
+  if (name.starts_with(kToyPrefix)) return toy_dataset(name.substr(kToyPrefix.size()));
+  if (parse_generator_name(name) || is_generated_file(name)) {
+    fail(name,
+         "this is reasoning or sequence data, and a graph data set is needed here; `napgnn info` describes "
+         "it, and `napgnn generate` writes it");
+  }
+  std::error_code unknown;
+  const PublishedSet* const set = fs::exists(name, unknown) ? nullptr : find_published(name);
+  if (set != nullptr && !fs::exists(cached_path(*set), unknown))
+    fail(name, "there is no such file, and it has not been fetched; run `napgnn fetch ", set->name, "`");
+  Input input(set == nullptr ? fs::path(name) : cached_path(*set));
+  return read_input(input, options, notify);
+}
+
+const Format& output_format(const fs::path& path, const std::string& name) {
+  const Format* const format =
+      name.empty() ? format_by_extension(path.native()) : &find_named(all_formats(), "format", name);
+  if (format == nullptr) {
+    fail_usage(
+        path.string(),
+        ": its name shows no format; end it in .h5, .graphml, .csv or the like, or give --to with one of ",
+        join(format_names(true)));
+  }
+  if (format->write == nullptr)
+    fail_usage("the format ", name, " is only read; --to takes ", join(format_names(true)));
+  const bool packs_itself = format->name == "hdf5" || format->name == "npz" || format->name == "tu";
+  if (packs_itself && ends_with_any_case(path.native(), ".gz"))
+    fail_usage(path.string(), ": only a text file is written with gzip");
+  if (ends_with_any_case(path.native(), ".zip") || ends_with_any_case(path.native(), ".tar"))
+    fail_usage(path.string(), ": archives are read, but not written");
+  return *format;
+}
+
+}  // namespace
+
+Dataset read_input(Input& input, const ReadOptions& options, const Notify& notify) {
+  return read_any(input, options, notify, 0);
+}
+
+Dataset load_dataset(const std::string& name, const Notify& notify, const ReadOptions& options) {
+  if (name.empty()) fail_usage("the data set's name is empty");
+  const Notify tell = or_silence(notify);
+  Dataset data = read_named(name, options, tell);
+  data.source = name;
+  if (!options.node_table.empty()) {
+    if (data.num_nodes() > 0) validate(data);
+    own_numbers(data);
+    add_node_table(data, options, tell);
+  }
+  validate(data);
+  if (data.num_edges() == 0) tell(name + ": it has no edges");
+  return data;
+}
+
+std::vector<std::string> format_names(bool writable) {
+  std::vector<std::string> names;
+  for (const Format& format : all_formats()) {
+    if (!writable || format.write != nullptr) names.push_back(format.name);
+  }
+  return names;
+}
+
+void check_output_format(const fs::path& path, const std::string& format) { output_format(path, format); }
+
+void save_dataset(const Dataset& data, const fs::path& path, const Notify& notify,
+                  const std::string& format) {
+  const Format& chosen = output_format(path, format);
+  validate(data);
+  if (!borrows_numbers(data)) return chosen.write(data, path, or_silence(notify));
+  Dataset whole = data;
+  own_numbers(whole);
+  chosen.write(whole, path, or_silence(notify));
+}
+
+}  // namespace napgnn

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/graph/encoded_rows.hpp"
+
+namespace napgnn {
+
+/// A data set's inputs as a model reads them, on the host, ready to be cut into batches.
+class EncodedGraphs {
+ public:
+  /// `data` has had its edges prepared as `encoding` says. Throws if it lacks a column that the model needs.
+  /// An unseen category counts as missing, with a note.
+  EncodedGraphs(Dataset data, const Encoding& encoding, const Notify& notify);
+  EncodedGraphs(EncodedGraphs&&) = default;  // A copy's rows would point to the columns of the original.
+
+  /// The disjoint union of these graphs.
+  GraphBatch batch(Backend& backend, std::span<const int64_t> graphs) const;
+
+  /// The rows of the label (nodes, or graphs) that a model's outputs on that batch stand for.
+  std::vector<int64_t> output_rows(std::span<const int64_t> graphs) const;
+
+  const Dataset& data() const { return data_; }
+  const EncodedRows& nodes() const { return nodes_; }
+  const EncodedRows& edges() const { return edges_; }
+  /// Absent if the model reads none.
+  const std::optional<std::vector<float>>& edge_weights() const { return edge_weights_; }
+
+  int64_t num_graphs() const { return data_.num_graphs(); }
+  uint64_t fingerprint() const;
+
+ private:
+  Level level_;
+  Dataset data_;
+  std::vector<Column> degrees_;  ///< The inputs of nodes that have none.
+  EncodedRows nodes_, edges_;
+  std::optional<std::vector<float>> edge_weights_;
+};
+
+}  // namespace napgnn

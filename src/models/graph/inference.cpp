@@ -1,0 +1,206 @@
+#include "models/graph/inference.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/borrowed_numbers.hpp"
+#include "core/system_memory.hpp"
+#include "cpu/cpu.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/edge_transforms.hpp"
+#include "datasets/graph/edges.hpp"
+#include "datasets/graph/labels.hpp"
+#include "models/graph/neighborhoods.hpp"
+
+namespace napgnn {
+namespace {
+
+std::vector<int64_t> counting(int64_t first, int64_t count) {
+  std::vector<int64_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+void append(Matrix& all, const Tensor& part) {
+  all.cols = part.cols();
+  all.values.resize((all.rows + part.rows()) * all.cols);
+  part.backend().download(part.data(), part.size() * sizeof(float), all.values.data() + all.rows * all.cols);
+  all.rows += part.rows();
+}
+
+Tensor rows_of(Backend& backend, const Matrix& all, const std::vector<int64_t>& rows) {
+  constexpr size_t kRowsAtOnce = 512;
+  constexpr size_t kLookAhead = 16;
+  Tensor picked(backend, std::ssize(rows), all.cols);
+  std::vector<float> some(kRowsAtOnce * all.cols);
+  for (size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    const size_t count = std::min(kRowsAtOnce, rows.size() - first);
+    for (size_t i = first; i < first + count; ++i) {
+      if (i + kLookAhead < rows.size()) __builtin_prefetch(&all.values[rows[i + kLookAhead] * all.cols]);
+      std::copy_n(&all.values[rows[i] * all.cols], all.cols, &some[(i - first) * all.cols]);
+    }
+    backend.upload(some.data(), count * all.cols * sizeof(float), picked.data() + first * all.cols);
+  }
+  return picked;
+}
+
+Matrix means_by_graph(const Matrix& nodes, const std::vector<int64_t>& offsets) {
+  Matrix means = {std::ssize(offsets) - 1, nodes.cols};
+  for (int64_t graph = 0; graph < means.rows; ++graph) {
+    std::vector<double> sums(nodes.cols);
+    for (int64_t node = offsets[graph]; node < offsets[graph + 1]; ++node)
+      std::transform(sums.begin(), sums.end(), nodes.row(node).begin(), sums.begin(), std::plus<>());
+    const auto count = static_cast<double>(std::max<int64_t>(1, offsets[graph + 1] - offsets[graph]));
+    for (const double sum : sums) means.values.push_back(static_cast<float>(sum / count));
+  }
+  return means;
+}
+
+Matrix checked(Matrix all, const Dataset& data, Level level) {
+  const auto wrong =
+      std::find_if(all.values.begin(), all.values.end(), [](float value) { return !std::isfinite(value); });
+  if (wrong == all.values.end()) return all;
+  fail(
+      data.source, "the model's output is not finite for ", level_name(level), " ",
+      id_at(level == Level::kNode ? data.node_ids : data.graph_ids, (wrong - all.values.begin()) / all.cols));
+}
+
+}  // namespace
+
+void conform(Column& column, const ColumnEncoding& expected, const std::string& source) {
+  if (column.width != 1 || column.categorical == expected.categorical) return;
+  own_numbers(column);
+  column = expected.categorical ? as_categories(column) : as_numbers(column, source);
+}
+
+void conform_inputs(Dataset& data, const Encoding& encoding) {
+  for (const bool of_edges : {false, true}) {
+    for (const ColumnEncoding& expected : of_edges ? encoding.edge_inputs : encoding.node_inputs) {
+      Column* const column = find_column(of_edges ? data.edge_columns : data.node_columns, expected.name);
+      if (column == nullptr) continue;  // EncodedRows says so.
+      conform(*column, expected, data.source);
+      column->name = expected.name;
+      // An added loop has 0 in a feature, and 1 in a weight.
+      if (!column->is_label()) column->role = Role::kFeature;
+    }
+  }
+}
+
+EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& on_edges,
+                         const Notify& on_values) {
+  for (std::vector<Column>* columns : {&data.node_columns, &data.graph_columns}) {
+    for (Column& column : *columns) column.role = column.is_label() ? Role::kAttribute : column.role;
+  }
+  std::map<std::string, std::string> to_do = encoding.data_settings;
+  for (const auto& done : data.settings) to_do.erase(done.first);
+  Column* const weight = to_do.contains("weight") ? find_column(data.edge_columns, to_do["weight"]) : nullptr;
+  if (weight != nullptr && weight->width == 1) {
+    for (Column& column : data.edge_columns)
+      column.role = column.role == Role::kWeight ? Role::kAttribute : column.role;
+    make_weight(*weight = as_numbers(*weight, data.source), data.source, on_values);
+  }
+  transform_edges(data, to_do, on_edges);
+  for (const ColumnEncoding& input : encoding.edge_inputs) {
+    // With no edges a column may be left out, though the added loops need it.
+    if (data.num_edges() > 0) break;
+    take_column(data.edge_columns, input.name);
+    data.edge_columns.push_back(
+        {input.name, Role::kFeature, input.categorical, input.categorical ? 1 : input.width()});
+  }
+  conform_inputs(data, encoding);
+  prepare_edges(data, {encoding.directed, encoding.self_loops}, on_edges);
+  return {std::move(data), encoding, on_values};
+}
+
+bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size) {
+  constexpr double kMostFloats = 128e6;
+  constexpr double kRowsPerNode = 6;
+  const NetworkConfig& config = model.network().config();
+  if (model.encoding().level != Level::kNode || config.block.global) return false;
+  const Dataset& data = graphs.data();
+  const double edge_floats = 4 + (graphs.edges().empty() ? 0 : config.block.dim);
+  const double floats =
+      (kRowsPerNode * config.block.dim + 2 * config.node_inputs.numbers) * data.num_nodes() +
+      edge_floats * data.num_edges();
+  return floats * std::min(batch_size, data.num_graphs()) / data.num_graphs() > kMostFloats;
+}
+
+Matrix read_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Reading reading) {
+  if (is_large(model, graphs, batch_size)) return read_by_layers(model, graphs, reading);
+  const Network& network = model.network();
+  Matrix all;
+  for (int64_t first = 0; first < graphs.num_graphs(); first += batch_size) {
+    const GraphBatch batch =
+        graphs.batch(model.backend(), counting(first, std::min(batch_size, graphs.num_graphs() - first)));
+    Pass pass;
+    const Tensor result =
+        reading == Reading::kOutputs ? network.forward(batch, pass) : network.node_embeddings(batch, pass);
+    append(all, reading == Reading::kGraphEmbeddings && batch.membership
+                    ? network.graph_embeddings(result, batch)
+                    : result);
+  }
+  const bool by_node = reading == Reading::kGraphEmbeddings && model.encoding().level == Level::kNode;
+  if (by_node) return means_by_graph(all, graphs.data().node_offsets);
+  return all;
+}
+
+Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Reading reading,
+                      int64_t part_edges) {
+  constexpr int64_t kEdgesPerNode = 8;  // What a receiver counts for in the size of a part.
+  const Network& network = model.network();
+  const int64_t num_nodes = graphs.data().num_nodes();
+  Neighborhoods neighborhoods(graphs);
+  Pass pass;
+  Matrix rows;
+  for (size_t layer = 0; layer <= network.blocks().size(); ++layer) {
+    const bool answers = layer == network.blocks().size() && reading == Reading::kOutputs;
+    Matrix next;
+    reserve_large(next.values, num_nodes * (answers ? network.config().outputs : network.config().block.dim));
+    while (next.rows < num_nodes) {
+      std::vector<int64_t> nodes;
+      for (int64_t size = 0, node = next.rows; size < part_edges && node < num_nodes; ++node) {
+        nodes.push_back(node);
+        size += neighborhoods.degree(node) + kEdgesPerNode;
+      }
+      Tensor result;
+      if (layer == 0) {
+        result = network.encode(graphs.nodes().gather(nodes).on(model.backend()), pass);
+      } else {
+        const GraphBatch part = neighborhoods.part_for(nodes, {}).on(model.backend());
+        result = network.blocks()[layer - 1]->forward(rows_of(model.backend(), rows, nodes), part, pass);
+      }
+      append(next, answers ? network.head()(result) : result);
+    }
+    rows = std::move(next);
+  }
+  if (reading == Reading::kGraphEmbeddings) return means_by_graph(rows, graphs.data().node_offsets);
+  return rows;
+}
+
+Prediction predict_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size) {
+  const Encoding& encoding = model.encoding();
+  Prediction result = {
+      checked(read_all(model, graphs, batch_size, Reading::kOutputs), graphs.data(), encoding.level)};
+  const int64_t width = result.values.cols;
+  if (encoding.answer == Answer::kClass) {
+    result.classes = classify_rows({result.values.values.data(), result.values.rows, width, width});
+    return result;
+  }
+  for (int64_t row = 0; row < result.values.rows; ++row) {
+    const std::span values(&result.values.values[row * width], width);
+    if (encoding.answer == Answer::kNumbers) {
+      for (int64_t c = 0; c < width; ++c)
+        values[c] = static_cast<float>(double{values[c]} * encoding.label.scale[c] + encoding.label.shift[c]);
+    } else {
+      for (float& value : values) value = static_cast<float>(1 / (1 + std::exp(-double{value})));
+    }
+  }
+  return result;
+}
+
+Matrix embed_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level) {
+  const Reading reading = level == Level::kNode ? Reading::kNodeEmbeddings : Reading::kGraphEmbeddings;
+  return checked(read_all(model, graphs, batch_size, reading), graphs.data(), level);
+}
+
+}  // namespace napgnn

@@ -1,0 +1,93 @@
+#include "models/graph/neighborhoods.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace napgnn {
+namespace {
+
+constexpr int32_t kNoPlace = -1;
+constexpr size_t kLookAhead = 16;  // Edges whose cache misses are in flight at once.
+
+/// Appends `count` of the `total` edges from `first`, in order, by Floyd's algorithm.
+void choose_edges(Random random, int64_t first, int64_t total, int64_t count, std::vector<int64_t>& edges) {
+  const int64_t start = std::ssize(edges);
+  for (int64_t last = total - count; last < total; ++last) {
+    const int64_t drawn = first + random.below(last + 1);
+    const auto place = std::lower_bound(edges.begin() + start, edges.end(), drawn);
+    if (place != edges.end() && *place == drawn) {
+      edges.push_back(first + last);
+    } else {
+      edges.insert(place, drawn);
+    }
+  }
+}
+
+}  // namespace
+
+GraphBatch GraphPart::on(Backend& backend) const {
+  return {.graph = Graph(backend, num_senders, num_receivers, src, dst),
+          .edges = edges.on(backend),
+          .edge_weights = weights ? Tensor(backend, std::ssize(src), 1, *weights) : Tensor(),
+          .whole_degrees = degrees};
+}
+
+Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
+    : graphs_(graphs), offsets_(graphs.data().num_nodes() + 1), places_(graphs.data().num_nodes(), kNoPlace) {
+  const std::vector<int32_t>& dst = graphs.data().dst;
+  for (const int32_t node : dst) ++offsets_[node + 1];
+  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  if (!graphs.edge_weights()) return;
+  weight_sums_.resize(places_.size());
+  for (size_t e = 0; e < dst.size(); ++e) weight_sums_[dst[e]] += (*graphs.edge_weights())[e];
+}
+
+GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& sampling) {
+  GraphPart part = {.num_receivers = std::ssize(nodes)};
+  const bool corrects = sampling.fanout > 0 && sampling.growth > 0;
+  if (corrects || graphs_.edge_weights()) part.weights.emplace();
+  std::vector<int64_t> edges;
+  for (int32_t place = 0; place < part.num_receivers; ++place) {
+    const int64_t node = nodes[place];
+    if (place + kLookAhead < nodes.size()) __builtin_prefetch(&offsets_[nodes[place + kLookAhead]]);
+    places_[node] = place;
+    float factor = 1;
+    if (sampling.fanout > 0 && degree(node) > sampling.fanout) {
+      choose_edges(Random(sampling.key, Stream::kNeighbors, node), offsets_[node], degree(node),
+                   sampling.fanout, edges);
+      if (corrects)
+        factor =
+            std::pow(static_cast<float>(degree(node)) / static_cast<float>(sampling.fanout), sampling.growth);
+    } else {
+      for (int64_t e = offsets_[node]; e < offsets_[node + 1]; ++e) edges.push_back(e);
+    }
+    part.dst.resize(edges.size(), place);
+    if (part.weights) part.weights->resize(edges.size(), factor);
+  }
+
+  part.src.resize(edges.size());
+  for (size_t i = 0; i < edges.size(); ++i) part.src[i] = graphs_.data().src[edges[i]];
+  for (size_t i = 0; i < edges.size(); ++i) {
+    if (i + kLookAhead < edges.size()) __builtin_prefetch(&places_[part.src[i + kLookAhead]]);
+    int32_t& place = places_[part.src[i]];
+    if (place == kNoPlace) {
+      place = static_cast<int32_t>(nodes.size());
+      nodes.push_back(part.src[i]);
+    }
+    part.src[i] = place;
+  }
+  for (size_t i = 0; graphs_.edge_weights() && i < edges.size(); ++i)
+    (*part.weights)[i] *= (*graphs_.edge_weights())[edges[i]];
+  part.edges = graphs_.edges().gather(edges);
+
+  part.num_senders = std::ssize(nodes);
+  part.degrees = {std::vector<float>(nodes.size()), std::vector<float>(nodes.size())};
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    places_[nodes[i]] = kNoPlace;
+    part.degrees.edges[i] = static_cast<float>(degree(nodes[i]));
+    part.degrees.weights[i] = weight_sums_.empty() ? part.degrees.edges[i] : weight_sums_[nodes[i]];
+  }
+  return part;
+}
+
+}  // namespace napgnn

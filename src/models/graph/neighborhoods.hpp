@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/graph/encoded_graphs.hpp"
+
+namespace napgnn {
+
+/// Some receivers and their edges, on the host: what one block needs to give those receivers' rows.
+struct GraphPart {
+  int64_t num_senders = 0, num_receivers = 0;
+  std::vector<int32_t> src, dst;
+  HostInputs edges;
+  std::optional<std::vector<float>> weights;
+  WholeDegrees degrees;
+
+  /// It has no inputs of nodes.
+  GraphBatch on(Backend& backend) const;
+};
+
+/// Which of a receiver's edges to keep. The choice depends on the key and the receiver alone.
+struct Sampling {
+  int64_t fanout = 0;  ///< That many, uniformly and without replacement. 0 keeps all.
+  uint64_t key = 0;
+  float growth = 0;  ///< As in Aggregator.
+};
+
+/// Cuts parts out of a data set. One thread at a time may use it.
+class Neighborhoods {
+ public:
+  /// `graphs` must outlive it.
+  explicit Neighborhoods(const EncodedGraphs& graphs);
+
+  int64_t degree(int64_t node) const { return offsets_[node + 1] - offsets_[node]; }
+
+  /// `nodes` are the distinct receivers. The senders that are not among them are appended.
+  GraphPart part_for(std::vector<int64_t>& nodes, const Sampling& sampling);
+
+ private:
+  const EncodedGraphs& graphs_;
+  std::vector<int64_t> offsets_;
+  std::vector<float> weight_sums_;  ///< Empty without weights.
+  std::vector<int32_t> places_;     ///< Each node's place in `nodes`, during a call.
+};
+
+}  // namespace napgnn

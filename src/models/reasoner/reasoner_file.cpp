@@ -1,0 +1,104 @@
+#include "models/reasoner/reasoner_file.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.hpp"
+#include "core/names.hpp"
+#include "model_file/weights.hpp"
+
+namespace napgnn {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kKind = "reasoner";
+
+Json probe_to_json(const Probe& probe) {
+  return {
+      {"name", probe.name},          {"stage", name_of(probe.stage)}, {"location", name_of(probe.location)},
+      {"type", name_of(probe.type)}, {"classes", probe.classes},      {"per_frame", probe.per_frame}};
+}
+
+Probe probe_from_json(const Json& json) {
+  const auto text = [&](const char* key) { return json.at(key).get<std::string>(); };
+  return {{enum_named<Location>(kLocationNames, text("location")),
+           enum_named<ProbeType>(kProbeTypeNames, text("type")), json.at("classes")},
+          text("name"),
+          enum_named<Stage>(kStageNames, text("stage")),
+          "",
+          json.at("per_frame")};
+}
+
+/// The model is built before its weights are matched, so a wild size must not get that far.
+void check_size(const TensorFile& file, int64_t size, int64_t times) {
+  const auto fits = [&](const auto& named) { return std::ssize(named.second.values) / times >= size; };
+  if (times < 1 || std::none_of(file.tensors.begin(), file.tensors.end(), fits))
+    fail_usage("its sizes do not fit its tensors");
+}
+
+reasoning::Reasoner build(Backend& backend, const TensorFile& file) {
+  const Json json = Json::parse(file.text("network"));
+  const reasoning::Config config = {.processor = json.at("processor"),
+                                    .aggregator = json.at("aggregator"),
+                                    .hints = json.at("hints"),
+                                    .hint_feedback = json.at("hint_feedback"),
+                                    .dim = json.at("dim"),
+                                    .heads = json.at("heads"),
+                                    .triplet_features = json.at("triplet_features"),
+                                    .epsilon = json.at("epsilon"),
+                                    .sparse = json.at("sparse")};
+  check_size(file, config.dim, config.dim);
+  if (find_named(reasoning::processors(), "processor", config.processor).triplets)
+    check_size(file, config.triplet_features, config.dim);
+  std::vector<reasoning::Signature> algorithms;
+  for (const Json& entry : Json::parse(file.text("algorithms"))) {
+    reasoning::Signature algorithm = {entry.at("name")};
+    for (const Json& probe : entry.at("probes"))
+      check_size(file, algorithm.probes.emplace_back(probe_from_json(probe)).classes, 1);
+    check_probes(file.path, algorithm.probes);
+    algorithms.push_back(std::move(algorithm));
+  }
+  return {backend, config, std::move(algorithms), {}};
+}
+
+}  // namespace
+
+bool holds_reasoner(const TensorFile& file) { return file.text("kind") == kKind; }
+
+std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& model) {
+  const reasoning::Config& config = model.config();
+  const Json network = {{"processor", config.processor},
+                        {"aggregator", config.aggregator},
+                        {"hints", config.hints},
+                        {"hint_feedback", config.hint_feedback},
+                        {"dim", config.dim},
+                        {"heads", config.heads},
+                        {"triplet_features", config.triplet_features},
+                        {"epsilon", config.epsilon},
+                        {"sparse", config.sparse}};
+  Json algorithms = Json::array();
+  for (const reasoning::Signature& algorithm : model.algorithms()) {
+    Json probes = Json::array();
+    for (const Probe& probe : algorithm.probes) probes.push_back(probe_to_json(probe));
+    algorithms.push_back({{"name", algorithm.name}, {"probes", probes}});
+  }
+  return {{"kind", kKind},
+          {"network", network.dump()},
+          {"algorithms", algorithms.dump(-1, ' ', false, Json::error_handler_t::replace)}};
+}
+
+reasoning::Reasoner load_reasoner(Backend& backend, const TensorFile& file) {
+  if (!holds_reasoner(file)) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kKind);
+  try {
+    reasoning::Reasoner model = build(backend, file);
+    restore_weights(file, model.parameters().list());
+    return model;
+  } catch (const Json::exception& error) {
+    fail(file.path, "its configuration is damaged: ", error.what());
+  } catch (const UsageError& error) {
+    fail(file.path, "its configuration cannot be used: ", error.what());
+  }
+}
+
+}  // namespace napgnn

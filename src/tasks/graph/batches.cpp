@@ -1,0 +1,95 @@
+#include "tasks/graph/batches.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ops/loss.hpp"
+#include "ops/parts.hpp"
+
+namespace napgnn {
+
+GraphBatches::GraphBatches(const GraphModel& model, const LabelledGraphs& data, GraphScorer& scorer,
+                           const PartMembers& train, const TrainOptions& options)
+    : model_(model),
+      data_(data),
+      scorer_(scorer),
+      train_(train),
+      options_(options),
+      order_(options.fanout > 0 ? train.rows : train.graphs) {
+  if (options.fanout > 0)
+    sampler_.emplace(data.inputs, model.network().config(), options.fanout, options.seed);
+}
+
+std::span<const int64_t> GraphBatches::members(int64_t step) {
+  const int64_t epoch = step / steps_per_epoch();
+  if (steps_per_epoch() > 1 && epoch != shuffled_epoch_) {
+    order_ = sampler_ ? train_.rows : train_.graphs;
+    Random(options_.seed, Stream::kBatches, epoch).shuffle(order_);
+    shuffled_epoch_ = epoch;
+  }
+  const int64_t first = step % steps_per_epoch() * options_.batch_size;
+  return std::span(order_).subspan(first, std::min(options_.batch_size, std::ssize(order_) - first));
+}
+
+std::vector<float> GraphBatches::targets_of(std::span<const int64_t> members) const {
+  const std::vector<int64_t> rows =
+      sampler_ ? std::vector(members.begin(), members.end()) : data_.inputs.output_rows(members);
+  const int64_t width = model_.encoding().target_width();
+  std::vector<float> targets(rows.size() * width, NAN);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!std::binary_search(train_.rows.begin(), train_.rows.end(), rows[i])) continue;
+    std::copy_n(&data_.targets[rows[i] * width], width, &targets[i * width]);
+  }
+  return targets;
+}
+
+void GraphBatches::name_rows(const std::vector<int32_t>& names) {
+  Backend& backend = model_.backend();
+  backend.upload(names.data(), names.size() * sizeof(int32_t),
+                 row_names_.emplace(backend, std::ssize(names)).data());
+}
+
+void GraphBatches::load(int64_t step, WorkShare share) {
+  const bool never_changes = !sampler_ && steps_per_epoch() == 1;
+  if (never_changes && whole_) return;
+  whole_.reset();
+  sampled_.reset();
+  const std::span<const int64_t> all = members(step);
+  const std::span<const int64_t> own = share.of(all);
+  if (!own.empty()) {
+    std::vector<float> targets = targets_of(all);
+    const auto present =
+        std::count_if(targets.begin(), targets.end(), [](float value) { return !std::isnan(value); });
+    loss_scale_ = 1.F / static_cast<float>(present);
+    own_share_ = static_cast<float>(own.size()) / static_cast<float>(all.size());
+    if (own.size() < all.size()) targets = targets_of(own);
+    const int64_t width = model_.encoding().target_width();
+    targets_ = Tensor(model_.backend(), std::ssize(targets) / width, width, targets);
+  }
+  if (!own.empty() && sampler_) {
+    sampled_ = sampler_->batch(model_.backend(), step, own);
+    name_rows({sampled_->nodes.begin(), sampled_->nodes.end()});
+  } else if (!own.empty()) {
+    whole_ = scorer_.batch(own, never_changes);
+    const std::vector<int64_t>& offsets = data_.inputs.data().node_offsets;
+    int64_t before = 0;  // The rows of the whole batch that other shares hold ahead of this one.
+    for (const int64_t graph : all.first(share.first(std::ssize(all))))
+      before += offsets[graph + 1] - offsets[graph];
+    std::vector<int32_t> names(whole_->graph.num_receivers());
+    std::iota(names.begin(), names.end(), static_cast<int32_t>(before));
+    name_rows(names);
+  }
+  if (sampler_) sampler_->prefetch(step + 1, share.of(members(step + 1)));
+}
+
+Tensor GraphBatches::loss(Loss kind, int64_t step) const {
+  if (!whole_ && !sampled_) return {};
+  Pass pass = {DropoutSource(static_cast<float>(options_.dropout), options_.seed, step, row_names_->data())};
+  const Tensor outputs =
+      whole_ ? model_.network().forward(*whole_, pass) : sampled_->outputs(model_.network(), pass);
+  if (pass.penalty)
+    pass.penalty = weighted_sum(pass.penalty, Tensor::filled(model_.backend(), 1, 1, own_share_));
+  return pass.with_penalty(napgnn::loss(kind, outputs, targets_, loss_scale_));
+}
+
+}  // namespace napgnn

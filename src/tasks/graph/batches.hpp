@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tasks/graph/neighbor_sampler.hpp"
+#include "tasks/graph/scorer.hpp"
+
+namespace napgnn {
+
+/// The training batches of a graph task: whole graphs or, with a fanout, nodes with sampled neighbourhoods.
+class GraphBatches {
+ public:
+  /// The arguments must outlive it.
+  GraphBatches(const GraphModel& model, const LabelledGraphs& data, GraphScorer& scorer,
+               const PartMembers& train, const TrainOptions& options);
+
+  int64_t steps_per_epoch() const { return (std::ssize(order_) - 1) / options_.batch_size + 1; }
+
+  void load(int64_t step, WorkShare share);
+
+  /// The share's part of the mean loss over the whole batch. Absent if the share is empty.
+  Tensor loss(Loss kind, int64_t step) const;
+
+ private:
+  /// The graphs, or nodes, of the whole batch. Valid until the next call.
+  std::span<const int64_t> members(int64_t step);
+  /// NaN for rows outside the training part, which the loss leaves out.
+  std::vector<float> targets_of(std::span<const int64_t> members) const;
+  void name_rows(const std::vector<int32_t>& names);
+
+  const GraphModel& model_;
+  const LabelledGraphs& data_;
+  GraphScorer& scorer_;
+  const PartMembers& train_;
+  const TrainOptions& options_;
+  std::optional<NeighborSampler> sampler_;
+
+  std::vector<int64_t> order_;
+  int64_t shuffled_epoch_ = -1;
+
+  std::optional<GraphBatch> whole_;
+  std::optional<SampledBatch> sampled_;
+  std::optional<Buffer<int32_t>> row_names_;
+  Tensor targets_;
+  float loss_scale_ = 1;
+  float own_share_ = 1;
+};
+
+}  // namespace napgnn

@@ -1,0 +1,99 @@
+// The numbers were chosen on the validation parts of Cora, minesweeper and NCI1.
+
+#include "tasks/graph/defaults.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/system_memory.hpp"
+#include "datasets/graph/columns.hpp"
+
+namespace napgnn {
+namespace {
+
+/// With this many inputs, as in a bag of words, a model can learn its training nodes by heart.
+constexpr int64_t kWideInput = 256;
+/// With more outputs than this, the narrow model is a bottleneck.
+constexpr int64_t kManyOutputs = 16;
+constexpr int64_t kNodesInBatch = 4096;
+constexpr int64_t kUpdates = 4000;
+
+int64_t input_width(const Dataset& data) {
+  int64_t width = 0;
+  for (const Column& column : data.node_columns)
+    width += column.role == Role::kFeature ? column.encoded_width() : 0;
+  return width;
+}
+
+}  // namespace
+
+TrainOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
+  TrainOptions options;
+  options.schedule = "cosine";
+  options.warmup = 0.05;
+  options.clip = 1;
+  options.dim = label.column->encoded_width() > kManyOutputs ? 64 : 32;
+  options.batch_size =
+      std::clamp<int64_t>(kNodesInBatch * data.num_graphs() / std::max<int64_t>(1, data.num_nodes()), 1, 32);
+
+  if (sampled) {
+    options.dim = 64;
+    options.layers = 2;
+    options.dropout = input_width(data) >= kWideInput ? 0.5 : 0.1;
+    options.lr = 0.003;
+    options.batch_size = 1024;
+    options.epochs =
+        std::clamp<int64_t>(kUpdates / (data.num_nodes() * 3 / 5 / options.batch_size + 1), 3, 100);
+  } else if (data.num_graphs() > 1) {
+    const int64_t batches = data.num_graphs() * 3 / 5 / options.batch_size + 1;
+    options.layers = 4;
+    options.lr = 0.003;
+    options.epochs = std::clamp<int64_t>(kUpdates / batches, 20, 200);
+  } else if (input_width(data) >= kWideInput) {
+    options.dim = 64;
+    options.layers = 2;
+    options.dropout = 0.5;
+    options.lr = 0.003;
+    options.epochs = 100;
+  } else {
+    options.layers = 5;
+    options.dropout = 0.1;
+    options.lr = 0.01;
+    options.epochs = 200;
+  }
+  return options;
+}
+
+void check_step_fits(const Dataset& data, Level level, const TrainOptions& options) {
+  const auto all_nodes = static_cast<double>(data.num_nodes());
+  // At the least: a directed file may or may not list the reverses itself.
+  const double degree = static_cast<double>(data.num_edges()) * (data.directed ? 1 : 2) / all_nodes + 1;
+  const std::string& name = options.aggregator;
+  const bool by_edge = feature_width(data.edge_columns) > 0 || name == "std" || name == "pna" ||
+                       name == "gatv2" || name == "lcm";
+  const bool attends = name == "nap" || name == "softmax" || name == "bert" || name == "non";
+  constexpr double kRowsPerNode = 11;  // That a block keeps for the backward pass.
+  constexpr double kIndexFloats = 6;   // An edge, in the graph and its transpose.
+  const double edge_floats = (by_edge ? options.dim : 0) + (attends ? options.heads : 0);
+
+  const bool sampled = options.fanout > 0;
+  const double edges_each = sampled ? std::min<double>(degree, options.fanout) : degree;
+  double nodes = std::min(all_nodes, options.batch_size * (sampled ? 1 : all_nodes / data.num_graphs()));
+  double floats = sampled ? 0 : nodes * degree * kIndexFloats;
+  for (int64_t layer = 0; layer < options.layers; ++layer) {
+    floats +=
+        nodes * (kRowsPerNode * options.dim + edges_each * (edge_floats + (sampled ? kIndexFloats : 0)));
+    if (sampled) nodes = all_nodes * -std::expm1(-nodes * (1 + edges_each) / all_nodes);
+  }
+  floats += nodes * 6 * options.dim + 2 * degree * all_nodes;
+  if (floats * sizeof(float) <= system_memory()) return;
+  const bool many = data.num_graphs() > 1 && options.batch_size > 1;
+  fail("out of memory", "a training step on ", data.source, " takes at least ",
+       bytes_text(floats * sizeof(float)), ", and there is ", bytes_text(system_memory()), "; ",
+       sampled                 ? "reduce --fanout, --batch-size or --layers"
+       : many                  ? "reduce --batch-size"
+       : level == Level::kNode ? "--fanout 10 trains on sampled neighbourhoods instead"
+                               : "reduce --dim or --layers");
+}
+
+}  // namespace napgnn

@@ -1,0 +1,42 @@
+#include "tasks/graph/neighbor_sampler.hpp"
+
+namespace napgnn {
+
+Tensor SampledBatch::outputs(const Network& network, Pass& pass) const {
+  Tensor x = network.encode(inputs, pass);
+  for (size_t layer = 0; layer < parts.size(); ++layer)
+    x = network.blocks()[layer]->forward(x, parts[layer], pass);
+  return network.head()(x);
+}
+
+NeighborSampler::NeighborSampler(const EncodedGraphs& graphs, const NetworkConfig& network, int64_t fanout,
+                                 uint64_t seed)
+    : graphs_(graphs),
+      neighborhoods_(graphs),
+      layers_(network.layers),
+      sampling_{fanout, seed, checked_aggregator(network.aggregator, network.block).growth} {}
+
+NeighborSampler::Drawn NeighborSampler::draw(int64_t step, std::vector<int64_t> nodes) {
+  Random keys(sampling_.key, Stream::kNeighbors, step);
+  std::vector<GraphPart> parts(layers_);
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part)
+    *part = neighborhoods_.part_for(nodes, {sampling_.fanout, keys.word(), sampling_.growth});
+  HostInputs inputs = graphs_.nodes().gather(nodes);
+  return {step, std::move(nodes), std::move(inputs), std::move(parts)};
+}
+
+void NeighborSampler::prefetch(int64_t step, std::span<const int64_t> targets) {
+  next_ = {};
+  next_ = std::async(std::launch::async | std::launch::deferred, &NeighborSampler::draw, this, step,
+                     std::vector(targets.begin(), targets.end()));
+}
+
+SampledBatch NeighborSampler::batch(Backend& backend, int64_t step, std::span<const int64_t> targets) {
+  Drawn drawn = next_.valid() ? next_.get() : Drawn{.step = -1};
+  if (drawn.step != step) drawn = draw(step, {targets.begin(), targets.end()});
+  SampledBatch batch = {std::move(drawn.nodes), drawn.inputs.on(backend)};
+  for (const GraphPart& part : drawn.parts) batch.parts.push_back(part.on(backend));
+  return batch;
+}
+
+}  // namespace napgnn

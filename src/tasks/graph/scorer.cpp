@@ -1,0 +1,108 @@
+#include "tasks/graph/scorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/hash.hpp"
+#include "datasets/graph/edges.hpp"
+#include "models/graph/inference.hpp"
+#include "train/run_folder.hpp"
+
+namespace napgnn {
+
+LabelledGraphs::LabelledGraphs(Dataset data, const Encoding& encoding, const Notify& notify)
+    : inputs(std::move(data), encoding, notify) {
+  const Label label = require_label(inputs.data());
+  targets = encode_targets(source(), *label.column, label.level, encoding);
+}
+
+uint64_t LabelledGraphs::fingerprint() const {
+  return random_word(inputs.fingerprint(), Hash().add(targets).value());
+}
+
+GraphBatch GraphScorer::batch(std::span<const int64_t> graphs, bool keep) {
+  std::vector<int64_t> key(graphs.begin(), graphs.end());
+  if (const auto found = kept_.find(key); found != kept_.end()) return found->second;
+  GraphBatch made = data_.inputs.batch(model_.backend(), graphs);
+  if (keep) kept_.emplace(std::move(key), made);
+  return made;
+}
+
+Outcomes GraphScorer::truth(const PartMembers& part) const {
+  const Encoding& encoding = model_.encoding();
+  const int64_t width = encoding.target_width();
+  Outcomes outcomes = {
+      .answer = encoding.answer, .width = encoding.label.width(), .units = encoding.label.scale};
+  outcomes.outputs.resize(part.rows.size() * outcomes.width);
+  for (const int64_t row : part.rows) {
+    std::copy_n(&data_.targets[row * width], width, std::back_inserter(outcomes.targets));
+  }
+  return outcomes;
+}
+
+void GraphScorer::fill_by_batches(const PartMembers& part, bool keep_batches, Outcomes& outcomes) {
+  size_t next = 0;  // Batches follow the order of the part's rows.
+  for (int64_t first = 0; first < std::ssize(part.graphs); first += batch_size_) {
+    const auto graphs =
+        std::span(part.graphs).subspan(first, std::min(batch_size_, std::ssize(part.graphs) - first));
+    const std::vector<float> outputs = model_.network().forward(batch(graphs, keep_batches)).to_host();
+    const std::vector<int64_t> rows = data_.inputs.output_rows(graphs);
+    for (size_t i = 0; i < rows.size() && next < part.rows.size(); ++i) {
+      if (rows[i] != part.rows[next]) continue;
+      std::copy_n(&outputs[i * outcomes.width], outcomes.width, &outcomes.outputs[next++ * outcomes.width]);
+    }
+  }
+}
+
+void GraphScorer::fill_by_layers(const PartMembers& part, Outcomes& outcomes) {
+  Hash weights;
+  for (const Parameter& parameter : model_.network().parameters().list())
+    weights.add(parameter.value.to_host());
+  if (all_outputs_.rows == 0 || weights.value() != their_weights_) {
+    all_outputs_ = {};
+    all_outputs_ = read_by_layers(model_, data_.inputs, Reading::kOutputs);
+    their_weights_ = weights.value();
+  }
+  for (size_t i = 0; i < part.rows.size(); ++i)
+    std::copy_n(all_outputs_.row(part.rows[i]).begin(), outcomes.width,
+                &outcomes.outputs[i * outcomes.width]);
+}
+
+Outcomes GraphScorer::outcomes(const PartMembers& part, bool keep_batches) {
+  Outcomes outcomes = truth(part);
+  by_layers_ ? fill_by_layers(part, outcomes) : fill_by_batches(part, keep_batches, outcomes);
+  if (!std::all_of(outcomes.outputs.begin(), outcomes.outputs.end(),
+                   [](float value) { return std::isfinite(value); })) {
+    throw Diverged(concat("the model's outputs on ", data_.source(), " are not finite"));
+  }
+  return outcomes;
+}
+
+Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset given, const Settings& settings,
+                            const Notify& notify) {
+  const GraphModel model = GraphModel::load(backend, file);
+  const TrainOptions options = with_settings({}, overlay(stored_settings(file), settings));
+  const Metric& metric = choose_metric(options.metric, model.encoding());
+  require_label(given);
+  prepare_edges(given, {model.encoding().directed, model.encoding().self_loops}, notify);
+  const LabelledGraphs graphs(std::move(given), model.encoding(), notify);
+  const Dataset& data = graphs.inputs.data();
+  const Label label = require_label(data);
+
+  const bool unseen = data.splits.empty() && !settings.contains("seed") && !settings.contains("split") &&
+                      file.text("trained_on") != std::to_string(graphs.fingerprint());
+  if (unseen)
+    notify(data.source +
+           " has no split, and is not what the model was trained on, so all of it is test data");
+  const Parts parts = unseen ? all_as_test(data, label) : split_parts(data, label, options, notify);
+
+  GraphScorer scorer(model, graphs, options.batch_size, is_large(model, graphs.inputs, options.batch_size));
+  Scores scores = {metric.name};
+  for (const Part part : kParts) {
+    if (!parts[part].rows.empty())
+      scores.of[part] = metric.score(scorer.outcomes(parts[part], data.num_graphs() == 1));
+  }
+  return scores;
+}
+
+}  // namespace napgnn

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "datasets/generators/clrs/score.hpp"
+#include "model_file/tensor_file.hpp"
+#include "reasoning/reasoner.hpp"
+#include "tasks/reasoner/data.hpp"
+
+namespace napgnn {
+
+/// One algorithm's result on one set of samples.
+struct AlgorithmScore {
+  std::string algorithm;
+  int64_t nodes = 0;  ///< Of the largest sample.
+  int64_t samples = 0;
+  double value = 0;                       ///< The metric that metric_of() names.
+  std::vector<clrs::NamedScore> metrics;  ///< That and the others.
+
+  ResultRow row() const;
+};
+
+/// "micro_f1", the CLRS score; "node_accuracy" or "graph_accuracy" for SALSA-CLRS; "mse" if every output is a
+/// number; or "mean_score" for algorithms that differ in it.
+std::string metric_of(const AlgorithmList& data);
+
+/// Each algorithm's score on the part, or none if it has no samples. They are run in chunks of bounded size.
+/// Throws Diverged for outputs that are not finite.
+std::vector<AlgorithmScore> score_algorithms(const reasoning::Reasoner& model, const AlgorithmList& data,
+                                             Part part, int size = 0);
+
+std::optional<double> mean_score(const std::vector<AlgorithmScore>& scores);
+
+struct ReasonerEvaluation {
+  Scores scores;  ///< With sizes, only `test`: that at the last of them.
+  Results details;
+};
+
+/// Scores a saved model on the protocol's parts, or on test sets of the given sizes. `settings` replace those
+/// of its training.
+ReasonerEvaluation evaluate_reasoner(Backend& backend, const TensorFile& file, const std::string& dataset,
+                                     const Settings& settings, const std::vector<int>& sizes);
+
+}  // namespace napgnn
