@@ -6,6 +6,7 @@ option(NAPGNN_INFERENCE_ONLY "Build only napgnn::napgnn, which needs neither HDF
 option(NAPGNN_MPI "Let train run on several ranks, if MPI is installed" ON)
 option(NAPGNN_PYTHON "Build the Python module, for the Python that has nanobind" OFF)
 option(NAPGNN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NAPGNN_UNITY "Compile each folder as one unit: a much quicker build, and a slower rebuild of one file" ON)
 option(NAPGNN_WERROR "Treat warnings as errors" OFF)
 option(NAPGNN_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(NAPGNN_GPU_CHECK_ONLY "Build only what tools/gpu-check runs, which needs no library but CUDA's" OFF)

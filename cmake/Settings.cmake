@@ -13,6 +13,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # -O3 only lengthens the build outside the kernels, which ask for it themselves.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# A target's sources are compiled as one unit, since most of a small file's time goes to the headers and
+# templates that it shares with its neighbours. So a folder's files need distinct private names.
+set(CMAKE_UNITY_BUILD ${NAPGNN_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 # Nobody replaces the shared libraries' functions, so they may be inlined.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)

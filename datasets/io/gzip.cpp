@@ -1,6 +1,5 @@
 #include "datasets/io/gzip.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>
@@ -13,7 +12,7 @@ namespace napgnn {
 namespace {
 
 constexpr int kGzipWindow = 15 + 16;
-constexpr size_t kBlockBytes = 1 << 18;
+constexpr size_t kInflateBytes = 1 << 18;
 
 // Deflate can reach 1032 to 1, but only on one byte repeated. Sparse features reach about 300.
 constexpr int64_t kFreeBytes = 256 << 20;
@@ -30,7 +29,7 @@ class Inflater {
 
   /// Appends a block at most, and returns zlib's status. Z_STREAM_END is the end of the last member.
   int step(std::string& out) {
-    const size_t given = std::min(rest_.size(), kBlockBytes);
+    const size_t given = std::min(rest_.size(), kInflateBytes);
     stream_.next_in = reinterpret_cast<const Bytef*>(rest_.data());
     stream_.avail_in = given;
     stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
@@ -46,7 +45,7 @@ class Inflater {
 
  private:
   std::string_view rest_;
-  std::string block_ = std::string(kBlockBytes, '\0');
+  std::string block_ = std::string(kInflateBytes, '\0');
   z_stream stream_{};
 };
 

@@ -94,6 +94,10 @@ struct Dataset {
   /// "standardise", the model standardises every number among the features.
   std::map<std::string, std::string> settings;
 
+  /// If a table gave the nodes: its name, and each node's line in it (0 for none). For messages.
+  std::string node_table;
+  std::vector<int64_t> node_lines;
+
   /// One graph, with edges from src[e] to dst[e].
   static Dataset of_edges(int64_t num_nodes, std::vector<int32_t> src, std::vector<int32_t> dst);
 

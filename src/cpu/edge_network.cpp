@@ -44,9 +44,9 @@ int64_t tile_floats(const EdgeNetwork& network) {
 }
 
 /// Matrices that live as long as this does.
-class Scratch {
+class NetworkScratch {
  public:
-  explicit Scratch(Backend& backend) : backend_(backend) {}
+  explicit NetworkScratch(Backend& backend) : backend_(backend) {}
 
   View matrix(int64_t rows, int64_t cols) {
     return buffers_.emplace_back(backend_, rows * cols).view(rows, cols);
@@ -68,7 +68,7 @@ class Scratch {
 struct BackwardTask {
   explicit BackwardTask(Backend& backend) : scratch(backend) {}
 
-  Scratch scratch;
+  NetworkScratch scratch;
   LayerSums sums[kMostEdgeLayers];
 
   /// In a batch of graphs a task meets only the senders of its own few, so its sums for them are small.
@@ -106,7 +106,7 @@ void CpuBackend::edge_network(const EdgeNetwork& network, const Adjacency& incom
 
 void CpuBackend::edge_network_backward(const EdgeNetwork& network, const Adjacency& incoming,
                                        const Adjacency&, ConstView d_out, const EdgeNetworkGrads& grads) {
-  Scratch shared(*this);
+  NetworkScratch shared(*this);
   View transposed[kMostEdgeLayers];
   for (int i = 1; i < network.depth; ++i) {
     transposed[i] = shared.matrix(network.layers[i].width, network.layers[i - 1].width);

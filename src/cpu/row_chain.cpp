@@ -31,7 +31,7 @@ class ChainTiles {
 
   /// A task is a run of tiles, with its own sums of the parameters' gradients.
   void backward(ConstView d_out, ConstView addend, View d_x, std::span<const RowStageGrads> grads) {
-    constexpr int64_t kMostTasks = 64;
+    constexpr int64_t kMostChainTasks = 64;
     whole_d_out_ = d_out;
     int64_t floats = 0;
     for (size_t s = 0; s < stages(); ++s) {
@@ -42,7 +42,7 @@ class ChainTiles {
     }
     // The sums stay smaller than the rows that they come from.
     const int64_t shortest = std::max(kTileRows, 4 * weights_ / std::max<int64_t>(1, widest()));
-    const int64_t run = even_step(d_out.rows, std::max(shortest, divide_up(d_out.rows, kMostTasks)));
+    const int64_t run = even_step(d_out.rows, std::max(shortest, divide_up(d_out.rows, kMostChainTasks)));
     const int64_t tasks = divide_up(d_out.rows, run);
     const Buffer<float> buffer(backend_, tasks * floats);
     const View sums = buffer.view(tasks, floats);

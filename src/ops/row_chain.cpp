@@ -22,7 +22,7 @@ struct Described {
   int64_t width;
 };
 
-Described describe(const Tensor& x, const std::vector<DenseStage>& stages, bool records) {
+Described describe_chain(const Tensor& x, const std::vector<DenseStage>& stages, bool records) {
   Described result = {.width = x.cols()};
   const auto keep = [&](int64_t cols) {
     return result.kept.emplace_back(x.backend(), x.rows(), cols).view();
@@ -85,7 +85,7 @@ Tensor chain_rows(const Tensor& x, std::vector<DenseStage> stages) {
   const bool records = std::any_of(stages.begin(), stages.end(), [&](const DenseStage& stage) {
     return recording(x, stage.weight, stage.bias, stage.steps.gain, stage.steps.bias, stage.steps.residual);
   });
-  Described described = describe(x, stages, records);
+  Described described = describe_chain(x, stages, records);
   Tensor out(x.backend(), x.rows(), described.width);
   const Tensor residual = std::exchange(stages.back().steps.residual, {});
   kernels->chain({described.stages, x.view(), Bfloat16Products::wanted()}, residual.view(), out.view());

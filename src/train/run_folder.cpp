@@ -15,8 +15,6 @@
 namespace napgnn {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr FileFormat kCheckpointFormat = {"napgnn checkpoint", 1};
 constexpr const char* kCheckpointName = "checkpoint.safetensors";
 constexpr const char* kConfigName = "config.json";
@@ -25,39 +23,39 @@ constexpr std::array<const char*, 4> kFileNames = {kModelFileName, kCheckpointNa
                                                    kMetricsName};
 
 /// JSON writes NaN as null.
-double number_or_nan(const Json& json) { return json.is_null() ? NAN : json.get<double>(); }
+double number_or_nan(const nlohmann::json& json) { return json.is_null() ? NAN : json.get<double>(); }
 
 std::string state_text(const RunState& state) {
-  Json epochs = Json::array();
+  nlohmann::json epochs = nlohmann::json::array();
   for (const EpochRecord& epoch : state.epochs)
     epochs.push_back({epoch.step, epoch.rate, epoch.loss, epoch.val, epoch.train});
-  return Json{{"step", state.step},
-              {"first_loss", state.first_loss},
-              {"last_loss", state.last_loss},
-              {"epoch_loss_sum", state.epoch_loss_sum},
-              {"epoch_score_sum", state.epoch_score_sum},
-              {"best_epoch", state.best_epoch},
-              {"epochs", epochs}}
+  return nlohmann::json{{"step", state.step},
+                        {"first_loss", state.first_loss},
+                        {"last_loss", state.last_loss},
+                        {"epoch_loss_sum", state.epoch_loss_sum},
+                        {"epoch_score_sum", state.epoch_score_sum},
+                        {"best_epoch", state.best_epoch},
+                        {"epochs", epochs}}
       .dump();
 }
 
 RunState parse_state(const TensorFile& file) {
   try {
-    const Json json = Json::parse(file.text("state"));
+    const nlohmann::json json = nlohmann::json::parse(file.text("state"));
     RunState state = {.step = json.at("step"),
                       .first_loss = number_or_nan(json.at("first_loss")),
                       .last_loss = number_or_nan(json.at("last_loss")),
                       .epoch_loss_sum = json.at("epoch_loss_sum"),
                       .best_epoch = json.at("best_epoch"),
-                      .epoch_score_sum = number_or_nan(json.value("epoch_score_sum", Json()))};
-    for (const Json& row : json.at("epochs"))
+                      .epoch_score_sum = number_or_nan(json.value("epoch_score_sum", nlohmann::json()))};
+    for (const nlohmann::json& row : json.at("epochs"))
       state.epochs.push_back({row.at(0), row.at(1), row.at(2), number_or_nan(row.at(3)),
                               row.size() > 4 ? number_or_nan(row.at(4)) : NAN});
     if (state.step < 0 || state.best_epoch < 0 || state.best_epoch > std::ssize(state.epochs)) {
       fail(file.path, "the file is damaged: its step or best epoch is out of range");
     }
     return state;
-  } catch (const Json::exception& error) {
+  } catch (const nlohmann::json::exception& error) {
     fail(file.path, "the file is damaged: ", error.what());
   }
 }

@@ -12,7 +12,7 @@
 namespace napgnn::test {
 namespace {
 
-struct Case {
+struct CompleteCase {
   std::vector<int64_t> offsets;
   int64_t heads, head_width;
   bool copies = false;
@@ -46,7 +46,7 @@ struct Case {
 };
 
 /// Graphs on both sides of the size where the linear form starts, and of a block of queries.
-std::vector<Case> cases() {
+std::vector<CompleteCase> complete_cases() {
   return {{{0, 1, 3, 3, 10, 45}, 2, 3},
           {{0, 5, 41}, 1, 17},
           {{0, 4, 20}, 2, 4, true},
@@ -57,14 +57,14 @@ Matrix rows_of(const Matrix& x, const std::vector<int32_t>& rows) {
   return reference::at_senders({"", x.rows, 0, rows, rows}, x, {});
 }
 
-Input draw_qkv(Random& random, const Case& c) {
+Input draw_qkv(Random& random, const CompleteCase& c) {
   Input qkv = normal_input(random, c.rows(), 3 * c.width());
   for (int64_t i = 0; i < c.rows() * c.width(); ++i)
     qkv(i / c.width(), c.width() + i % c.width()) += c.key_offset;
   return qkv;
 }
 
-void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
+void compare_complete_attention(Backend& backend, Weighting weighting, const CompleteCase& c) {
   constexpr float kEpsilon = 0.01F;
   Random random(c.width());
   const CompleteGraphs graphs = c.on(backend);
@@ -90,18 +90,18 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
 
 void check_attention(Backend& backend) {
   for (const Weighting weighting : {Weighting::kNap, Weighting::kSoftmax, Weighting::kNon}) {
-    for (const Case& c : cases()) compare_attention(backend, weighting, c);
+    for (const CompleteCase& c : complete_cases()) compare_complete_attention(backend, weighting, c);
   }
   for (const Weighting weighting : {Weighting::kNap, Weighting::kSoftmax})
-    compare_attention(backend, weighting,
-                      {.offsets = {0, 5, 30}, .heads = 2, .head_width = 4, .key_offset = 1e4F});
+    compare_complete_attention(backend, weighting,
+                               {.offsets = {0, 5, 30}, .heads = 2, .head_width = 4, .key_offset = 1e4F});
 }
 
 /// Large enough for several blocks of rows. The edge kernel forms each logit in float32, so it is given the
 /// keys less their offset, which changes no weight.
 void check_against_edges(Backend& backend) {
   for (const float offset : {0.F, 1e4F}) {
-    const Case c = {.offsets = {0, 2, 270}, .heads = 1, .head_width = 3, .key_offset = offset};
+    const CompleteCase c = {.offsets = {0, 2, 270}, .heads = 1, .head_width = 3, .key_offset = offset};
     Random random(1);
     const CompleteGraphs graphs = c.on(backend);
     Input qkv = draw_qkv(random, c);
@@ -132,7 +132,7 @@ void check_against_edges(Backend& backend) {
 void check_pooling(Backend& backend) {
   Random random(2);
   for (const Reducer reducer : {Reducer::kSum, Reducer::kMean, Reducer::kMax, Reducer::kMin}) {
-    for (const Case& c : cases()) {
+    for (const CompleteCase& c : complete_cases()) {
       const EdgeList edges = c.edges();
       compare(backend,
               {c.name(),

@@ -57,7 +57,7 @@ Timing measure(Backend& backend, const bench::Batch& batch, const TrainOptions& 
   return timing;
 }
 
-void print_row(const std::string& name, const Timing& timing, Limits limits) {
+void print_timing(const std::string& name, const Timing& timing, Limits limits) {
   const auto cell = [](double value, int decimals, const char* unit = "") {
     return std::isnan(value) ? "-" : fmt::format("{:.{}f}{}", value, decimals, unit);
   };
@@ -95,7 +95,7 @@ int run_bench(const BenchCall& call) {
   for (const std::string& name : names) {
     options.aggregator = name;
     const Timing timing = measure(*backend, batch, options, call.seconds);
-    if (!call.json) print_row(name, timing, limits);
+    if (!call.json) print_timing(name, timing, limits);
     table.push_back({{"aggregator", name},
                      {"kernel_ms", timing.kernel_ms},
                      {"kernel_gbs", timing.gigabytes_a_second},

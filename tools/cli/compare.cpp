@@ -72,7 +72,7 @@ void run_pending(const CompareCall& call, const Sweep& sweep, Shard shard, const
       {[&] { return open_device(device, std::max(1, cores / jobs), {}); }, jobs, shard, interrupted, show});
 }
 
-void print_table(const Table& table) {
+void print_rows(const Table& table) {
   std::vector<size_t> widths(table[0].size());
   for (const auto& row : table) {
     for (size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], row[c].size() + 2);
@@ -105,10 +105,10 @@ int run_compare(const CompareCall& call) {
     fmt::print("{}", summary_json(grid, summary));
     return 0;
   }
-  print_table(ranking_table(grid, summary));
+  print_rows(ranking_table(grid, summary));
   if (summary.comparisons.empty()) return 0;
   fmt::print("\n");
-  print_table(comparison_table(summary));
+  print_rows(comparison_table(summary));
   return 0;
 }
 

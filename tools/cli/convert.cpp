@@ -12,14 +12,14 @@
 namespace napgnn::cli {
 namespace {
 
-struct Options {
+struct ConvertCall {
   std::string input, output, format;
   DataFlags data;
   bool force = false;
   bool json = false;
 };
 
-int convert(const Options& options) {
+int convert(const ConvertCall& options) {
   check_output_format(options.output, options.format);
   std::string target = options.output;
   while (target.size() > 1 && target.ends_with('/')) target.pop_back();
@@ -39,7 +39,7 @@ int convert(const Options& options) {
 }  // namespace
 
 Command convert_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ConvertCall>();
   std::vector<Argument> arguments = {
       {"INPUT", "", "A file, a folder, an archive or a fetched name", &options->input},
       {"OUTPUT", "", "A file, whose extension names the format, or a folder ending in / for two CSV tables",

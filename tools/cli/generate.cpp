@@ -68,7 +68,7 @@ class Given {
   std::map<std::string, bool> flags_;
 };
 
-struct Options {
+struct GenerateCall {
   std::string dataset, out;
   bool force = false;
   bool json = false;
@@ -103,7 +103,7 @@ std::vector<double> parse_probabilities(const std::string& list) {
   return probabilities;
 }
 
-Written generate_samples(const clrs::Recipe& recipe, Options& options) {
+Written generate_samples(const clrs::Recipe& recipe, GenerateCall& options) {
   Given& given = options.given;
   const Request request(given);
   clrs::StoredSplit split = clrs::canonical_split(recipe, request.part);
@@ -130,7 +130,7 @@ Written generate_samples(const clrs::Recipe& recipe, Options& options) {
                        request.samples.value_or(split.samples), options.out);
 }
 
-Written generate_sequences(const std::string& name, Options& options) {
+Written generate_sequences(const std::string& name, GenerateCall& options) {
   Given& given = options.given;
   const Request request(given);
   if (request.part == Part::kTest) fail_usage(options.dataset, " has the parts train and val, and no test");
@@ -148,7 +148,7 @@ Written generate_sequences(const std::string& name, Options& options) {
                          options.out);
 }
 
-int generate(Options& options) {
+int generate(GenerateCall& options) {
   const std::optional<GeneratorName> name = parse_generator_name(options.dataset);
   if (!name || name->member.empty()) {
     fail_usage("'", options.dataset, "' is not a generator such as clrs:bfs, salsa:bfs or task:mode; ",
@@ -170,7 +170,7 @@ int generate(Options& options) {
 }  // namespace
 
 Command generate_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<GenerateCall>();
   Given& given = options->given;
   return {"generate",
           "Write samples of an algorithm or a sequence task",

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "datasets/graph/plan.hpp"
 
 namespace napgnn {
 
@@ -13,12 +16,21 @@ struct ReadOptions {
   std::string format;
   std::string node_table;  ///< A file with a row a node, joined by id.
 
+  std::string encoding;  ///< Of text files that neither are UTF-8 nor say what they are.
+  /// Of the rules by which choices are made. A stored run keeps its own.
+  int plan_version = kPlanVersion;
+  /// If set, it gains every file that is opened, so that no output can replace one.
+  std::vector<std::filesystem::path>* files_read = nullptr;
+
   // For tables and edge lists.
   char delimiter = 0;  ///< A space stands for any run of spaces and tabs.
   char decimal = 0;
   std::optional<bool> header;
   std::vector<std::string> endpoints;  ///< The columns of the sender and the receiver.
   std::string id_column;
+  /// The two as a model's training data had them. They apply only to a file that has those columns.
+  std::vector<std::string> usual_endpoints;
+  std::string usual_id_column;
 
   /// Columns that are text even if they look like numbers, each as text_column_key() gives it.
   std::set<std::string> text_columns;

@@ -28,7 +28,7 @@ void append(Matrix& all, const Tensor& part) {
   all.rows += part.rows();
 }
 
-Tensor rows_of(Backend& backend, const Matrix& all, const std::vector<int64_t>& rows) {
+Tensor upload_rows(Backend& backend, const Matrix& all, const std::vector<int64_t>& rows) {
   constexpr size_t kRowsAtOnce = 512;
   constexpr size_t kLookAhead = 16;
   Tensor picked(backend, std::ssize(rows), all.cols);
@@ -167,7 +167,7 @@ Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Read
         result = network.encode(graphs.nodes().gather(nodes).on(model.backend()), pass);
       } else {
         const GraphBatch part = neighborhoods.part_for(nodes, {}).on(model.backend());
-        result = network.blocks()[layer - 1]->forward(rows_of(model.backend(), rows, nodes), part, pass);
+        result = network.blocks()[layer - 1]->forward(upload_rows(model.backend(), rows, nodes), part, pass);
       }
       append(next, answers ? network.head()(result) : result);
     }

@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* kKind = "reasoner";
+constexpr const char* kReasonerKind = "reasoner";
 
 Json probe_to_json(const Probe& probe) {
   return {
@@ -64,7 +64,7 @@ reasoning::Reasoner build(Backend& backend, const TensorFile& file) {
 
 }  // namespace
 
-bool holds_reasoner(const TensorFile& file) { return file.text("kind") == kKind; }
+bool holds_reasoner(const TensorFile& file) { return file.text("kind") == kReasonerKind; }
 
 std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& model) {
   const reasoning::Config& config = model.config();
@@ -83,13 +83,13 @@ std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& 
     for (const Probe& probe : algorithm.probes) probes.push_back(probe_to_json(probe));
     algorithms.push_back({{"name", algorithm.name}, {"probes", probes}});
   }
-  return {{"kind", kKind},
+  return {{"kind", kReasonerKind},
           {"network", network.dump()},
           {"algorithms", algorithms.dump(-1, ' ', false, Json::error_handler_t::replace)}};
 }
 
 reasoning::Reasoner load_reasoner(Backend& backend, const TensorFile& file) {
-  if (!holds_reasoner(file)) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kKind);
+  if (!holds_reasoner(file)) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kReasonerKind);
   try {
     reasoning::Reasoner model = build(backend, file);
     restore_weights(file, model.parameters().list());

@@ -7,7 +7,7 @@
 namespace napgnn {
 namespace {
 
-NetworkConfig fitted_to(NetworkConfig config, const SequenceTask& task) {
+NetworkConfig fitted_to_task(NetworkConfig config, const SequenceTask& task) {
   config.block.sequences = true;
   config.node_inputs = {.categories = task.vocabulary + (task.positional ? task.length : 0)};
   config.readout.clear();
@@ -19,7 +19,7 @@ NetworkConfig fitted_to(NetworkConfig config, const SequenceTask& task) {
 }  // namespace
 
 SequenceModel::SequenceModel(Backend& backend, const NetworkConfig& config, SequenceTask task, uint64_t seed)
-    : task_(std::move(task)), network_(backend, fitted_to(config, task_), seed) {}
+    : task_(std::move(task)), network_(backend, fitted_to_task(config, task_), seed) {}
 
 GraphBatch SequenceModel::batch(const Sequences& sequences, bool merge_equal) const {
   const NetworkConfig& config = network_.config();
