@@ -135,8 +135,8 @@ Dataset parse(const TextFile& file, const ReadOptions& options, const Notify& no
   return DimacsReader(file, notify).read(options);
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  Losses losses(data, path);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  Losses losses(data, destination.path);
   const Column* const weight = losses.edge_value();
   const Column* node_weight = nullptr;
   for (const Column& column : data.node_columns) {
@@ -149,8 +149,8 @@ void write(const Dataset& data, const std::filesystem::path& path, const Notify&
   losses.add_splits();
   losses.report("DIMACS", "", notify);
   if (data.directed && weight == nullptr)
-    notify(path.string() + ": an arc needs a length, so each is given 1");
-  TextOutput out(path);
+    notify(destination.path.string() + ": an arc needs a length, so each is given 1");
+  TextOutput out(destination);
   out << (data.directed ? "p sp " : "p edge ") << data.num_nodes() << " " << data.num_edges() << "\n";
   for (int64_t node = 0; node_weight != nullptr && node < data.num_nodes(); ++node) {
     if (const std::string text = value_text(*node_weight, node); !text.empty())

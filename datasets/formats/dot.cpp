@@ -349,18 +349,19 @@ bool needs_doubling(const Dataset& data, const Flat& flat) {
   return any(data.node_ids) || any(data.graph_ids);
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, path, notify);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
   const bool doubled = needs_doubling(data, flat);
   if (doubled)
-    notify(path.string() + ": DOT cannot end a string with a backslash, so every backslash is written twice");
+    notify(destination.path.string() +
+           ": DOT cannot end a string with a backslash, so every backslash is written twice");
   const auto string = [doubled](std::string_view text) {
     std::string dot = "\"";
     for (const char letter : text)
       dot.append(letter == '"' || (doubled && letter == '\\') ? 1 : 0, '\\') += letter;
     return dot + '"';
   };
-  TextOutput out(path);
+  TextOutput out(destination);
   const auto end_statement = [&](const std::vector<Field>& fields, int64_t row) {
     bool any = false;
     for (const Field& field : fields) {

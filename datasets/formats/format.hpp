@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 #include "datasets/formats/common/flat.hpp"
 #include "datasets/formats/common/read_options.hpp"
@@ -29,7 +30,7 @@ struct Format {
   std::vector<std::string> extensions;
 
   /// Null for a format that is only read. It names in a note whatever the format cannot hold.
-  void (*write)(const Dataset& data, const std::filesystem::path& path, const Notify& notify) = nullptr;
+  void (*write)(const Dataset& data, const Destination& destination, const Notify& notify) = nullptr;
 };
 
 /// In the order in which they are tried.

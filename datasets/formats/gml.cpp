@@ -250,11 +250,11 @@ void write_fields(TextOutput& out, const std::vector<Field>& fields, int64_t row
   }
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
   const Flat flat(
       data, {{"id", "label"}, {"source", "target", "key"}, {"directed", "multigraph", "node", "edge"}, true},
-      path, notify);
-  TextOutput out(path);
+      destination.path, notify);
+  TextOutput out(destination);
   out << "# " << flat.layout << "\ngraph [\n  directed " << (data.directed ? "1\n" : "0\n");
   if (has_parallel_edges(data)) out << "  multigraph 1\n";
   write_fields(out, flat.graph, 0, "  ");

@@ -253,11 +253,11 @@ std::string escaped(std::string_view text, int64_t& replaced) {
   return xml;
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, path, notify);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
   int64_t replaced = 0;
   const auto xml = [&replaced](std::string_view text) { return escaped(text, replaced); };
-  TextOutput out(path);
+  TextOutput out(destination);
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " << flat.layout
       << " -->\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
   const auto write_keys = [&](const std::vector<Field>& fields, std::string_view owner) {
@@ -293,7 +293,7 @@ void write(const Dataset& data, const std::filesystem::path& path, const Notify&
   }
   (out << "\n  </graph>\n</graphml>\n").commit();
   if (replaced > 0)
-    notify(concat(path.string(), ": warning: XML cannot hold control characters; ", replaced,
+    notify(concat(destination.path.string(), ": warning: XML cannot hold control characters; ", replaced,
                   " became symbols"));
 }
 

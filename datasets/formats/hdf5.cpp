@@ -75,8 +75,8 @@ void write_column(Hdf5Writer& file, const std::string& group, const Column& colu
   file.set_text_attribute(group, "role", role_names()[static_cast<size_t>(column.role)]);
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& /*notify*/) {
-  Hdf5Writer file(path);
+void write(const Dataset& data, const Destination& destination, const Notify& /*notify*/) {
+  Hdf5Writer file(destination);
   file.set_text_attribute("/", "format", kFormatName);
   file.set_integer_attribute("/", "version", kVersion);
   file.set_integer_attribute("/", "directed", data.directed ? 1 : 0);

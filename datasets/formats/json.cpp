@@ -184,13 +184,13 @@ void write_fields(TextOutput& out, const std::vector<Field>& fields, int64_t row
   }
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  const Flat flat(data, {{"id"}, {"source", "target", "key"}}, path, notify);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  const Flat flat(data, {{"id"}, {"source", "target", "key"}}, destination.path, notify);
   bool numbered = true;
   for (int64_t node = 0; numbered && node < data.num_nodes(); ++node)
     numbered = plain_integer(flat.id(node)).has_value();
   const auto id = [&](int64_t node) { return numbered ? flat.id(node) : json_string(flat.id(node)); };
-  TextOutput out(path);
+  TextOutput out(destination);
   out << "{\"napgnn\": \"" << flat.layout << "\",\n \"directed\": " << (data.directed ? "true" : "false")
       << ",\n \"multigraph\": " << (has_parallel_edges(data) ? "true" : "false") << ",\n \"graph\": {";
   write_fields(out, flat.graph, 0, true);

@@ -182,8 +182,8 @@ std::vector<int64_t> entries_of(const Dataset& data, const Column* weight) {
   return entries;
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  Losses losses(data, path);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  Losses losses(data, destination.path);
   const Column* const weight = losses.edge_value();
   losses.add_node_ids();
   losses.add_columns({weight});
@@ -193,10 +193,11 @@ void write(const Dataset& data, const std::filesystem::path& path, const Notify&
   const std::vector<int64_t> entries = entries_of(data, weight);
   const bool merged = std::ssize(entries) < data.num_edges();
   if (merged)
-    notify(path.string() + ": each edge is listed in both directions, which the symmetric matrix holds once");
+    notify(destination.path.string() +
+           ": each edge is listed in both directions, which the symmetric matrix holds once");
   if (merged ? count_edges(data).repeats > 0 : has_parallel_edges(data))
-    notify(path.string() + ": parallel edges are repeated entries, which other programs add up");
-  TextOutput out(path);
+    notify(destination.path.string() + ": parallel edges are repeated entries, which other programs add up");
+  TextOutput out(destination);
   out << "%%MatrixMarket matrix coordinate " << (weight != nullptr ? "real " : "pattern ")
       << (data.directed ? "general\n" : "symmetric\n") << data.num_nodes() << " " << data.num_nodes() << " "
       << std::ssize(entries) << "\n";

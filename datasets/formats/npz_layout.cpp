@@ -138,8 +138,8 @@ Column column_from_array(std::string name, Role role, int64_t width, const NpyAr
 
 Dataset read_own_npz(const Input& input, const Notify& notify) { return OwnReader(input).read(notify); }
 
-void write_npz(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  NpzWriter file(path);
+void write_npz(const Dataset& data, const Destination& destination, const Notify& notify) {
+  NpzWriter file(destination);
   file.begin<int64_t>("edge_index", {2, data.num_edges()});
   for (const std::vector<int32_t>* ends : {&data.src, &data.dst})
     file.append(std::vector<int64_t>(ends->begin(), ends->end()));
@@ -155,7 +155,7 @@ void write_npz(const Dataset& data, const std::filesystem::path& path, const Not
   const Level level = data.splits.empty() ? Level::kNode : data.splits[0].level;
   std::vector<Split> splits = data.splits;
   if (std::erase_if(splits, [level](const Split& split) { return split.level != level; }) > 0)
-    notify(path.string() +
+    notify(destination.path.string() +
            ": warning: npz cannot hold splits of both nodes and graphs; those like the first are kept");
   const int64_t rows = level == Level::kNode ? data.num_nodes() : data.num_graphs();
   for (const auto& [key, part] : kMasks) {

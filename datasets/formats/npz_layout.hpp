@@ -14,6 +14,6 @@ inline constexpr const char* kNpzLayoutFile = "napgnn_layout.npy";
 Column column_from_array(std::string name, Role role, int64_t width, const NpyArray& array);
 
 Dataset read_own_npz(const Input& input, const Notify& notify);
-void write_npz(const Dataset& data, const std::filesystem::path& path, const Notify& notify);
+void write_npz(const Dataset& data, const Destination& destination, const Notify& notify);
 
 }  // namespace napgnn

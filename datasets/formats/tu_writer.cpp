@@ -39,8 +39,8 @@ void write_columns(const std::filesystem::path& path, const Columns& columns) {
   out.commit();
 }
 
-void write_files(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  FolderOutput folder(path);
+void write_files(const Dataset& data, const Destination& destination, const Notify& notify) {
+  FolderOutput folder(destination);
   std::vector<std::string> owned;
   const auto file = [&](const std::string& part) {
     return folder / owned.emplace_back(folder.name() + "_" + part + ".txt");
@@ -55,7 +55,7 @@ void write_files(const Dataset& data, const std::filesystem::path& path, const N
   }
   graphs.commit();
 
-  Losses losses(data, path);
+  Losses losses(data, destination.path);
   Columns kept;
   std::vector<std::string> nameless;
   for (const Unit& unit : kUnits) {
@@ -94,14 +94,15 @@ void write_files(const Dataset& data, const std::filesystem::path& path, const N
 
 }  // namespace
 
-void write_tu(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
+void write_tu(const Dataset& data, const Destination& destination, const Notify& notify) {
   if (data.node_offsets.end()[-2] == data.num_nodes())
-    fail(path.string(), "TU cannot hold a last graph that has no nodes");
-  if (data.directed || count_edges(data).one_way == 0) return write_files(data, path, notify);
+    fail(destination.path.string(), "TU cannot hold a last graph that has no nodes");
+  if (data.directed || count_edges(data).one_way == 0) return write_files(data, destination, notify);
   Dataset both_ways = data;
   prepare_edges(both_ways, {.directed = true, .self_loops = false}, {});
-  notify(path.string() + ": TU lists an undirected edge in both directions, so the reverses are added");
-  write_files(both_ways, path, notify);
+  notify(destination.path.string() +
+         ": TU lists an undirected edge in both directions, so the reverses are added");
+  write_files(both_ways, destination, notify);
 }
 
 }  // namespace napgnn

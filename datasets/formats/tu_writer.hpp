@@ -4,7 +4,7 @@
 
 namespace napgnn {
 
-/// Writes the folder `path`, whose files take their NAME from it.
-void write_tu(const Dataset& data, const std::filesystem::path& path, const Notify& notify);
+/// Writes a folder, whose files take their NAME from it.
+void write_tu(const Dataset& data, const Destination& destination, const Notify& notify);
 
 }  // namespace napgnn

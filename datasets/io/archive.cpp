@@ -10,7 +10,6 @@
 #include <exception>
 #include <system_error>
 
-#include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 #include "datasets/io/array.hpp"
 #include "datasets/io/gzip.hpp"
@@ -57,9 +56,7 @@ class Scan {
     archive_read_set_format_option(get(), "zip", "mac-ext", nullptr);
     if (archive_read_open_filename(get(), path.c_str(), kBlockBytes) == ARCHIVE_OK) return;
     const int number = archive_errno(get());
-    if (number == ENOENT || number == EACCES) {
-      fail(path_, "cannot read: ", std::generic_category().message(number));
-    }
+    if (number == ENOENT || number == EACCES) fail_to_read(path, {number, std::generic_category()});
     const bool zip = path.extension() != ".tar" && path.extension() != ".gz" && path.extension() != ".tgz";
     fail(path_, "the archive is truncated or not a complete ", zip ? "zip" : "tar", " file");
   }
@@ -148,7 +145,7 @@ std::string Archive::read(const std::string& name) const {
 }
 
 struct ZipWriter::State {
-  explicit State(const std::filesystem::path& target) : path(target), output(target) {}
+  explicit State(const Destination& destination) : path(destination.path), output(destination) {}
 
   /// No exception may cross libarchive, and it leaks if told of a failure, so check() reports one afterwards.
   static la_ssize_t deliver(archive* /*handle*/, void* self, const void* bytes, size_t count) {
@@ -178,7 +175,7 @@ struct ZipWriter::State {
   std::unique_ptr<archive, int (*)(archive*)> handle{archive_write_new(), archive_write_free};
 };
 
-ZipWriter::ZipWriter(const std::filesystem::path& path) : state_(std::make_unique<State>(path)) {
+ZipWriter::ZipWriter(const Destination& destination) : state_(std::make_unique<State>(destination)) {
   const Utf8Locale locale;
   archive* const handle = state_->handle.get();
   state_->check(archive_write_set_format_zip(handle));

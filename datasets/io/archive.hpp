@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/atomic_file.hpp"
+
 namespace napgnn {
 
 /// A zip, tar or gzipped tar file, read in place. Nothing is unpacked to disk.
@@ -30,7 +32,7 @@ class Archive {
 /// Writes a deflated zip file that appears at commit(), whole, or not at all. No time is recorded.
 class ZipWriter {
  public:
-  explicit ZipWriter(const std::filesystem::path& path);
+  explicit ZipWriter(const Destination& destination);
   ZipWriter(const ZipWriter&) = delete;
   ZipWriter& operator=(const ZipWriter&) = delete;
   ~ZipWriter();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/atomic_file.hpp"
 #include "datasets/io/array.hpp"
 
 // Every object is named by its path from the root, such as "nap/weights/key.bias"; "/" is the root. T is
@@ -70,7 +71,7 @@ class Hdf5Writer {
  public:
   enum class Packing { kPlain, kDeflated };
 
-  explicit Hdf5Writer(const std::filesystem::path& path);
+  explicit Hdf5Writer(const Destination& destination);
   Hdf5Writer(const Hdf5Writer&) = delete;
   Hdf5Writer& operator=(const Hdf5Writer&) = delete;
   ~Hdf5Writer();

@@ -89,6 +89,8 @@ herr_t collect_name(hid_t, const char* name, const H5L_info_t*, void* names) {
 }  // namespace
 
 Hdf5Reader::Hdf5Reader(const std::filesystem::path& path) : path_(path) {
+  if (std::error_code error; !std::filesystem::exists(std::filesystem::status(path, error)))
+    fail_to_read(path, error);
   const Calls calls(path_ + ": cannot read");
   file_ = calls.check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, calls.file_access()));
 }

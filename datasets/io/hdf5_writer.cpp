@@ -54,7 +54,7 @@ Handle group_settings(const Calls& calls, hid_t kind) {
 
 class Hdf5Writer::State {
  public:
-  explicit State(const std::filesystem::path& path) : path_(path), output_(path) {
+  explicit State(const Destination& destination) : path_(destination.path), output_(destination) {
     const Calls calls = begin();
     const Handle access = calls.file_access();
     // The first format in which all metadata has checksums. Fixing it keeps the bytes across versions.
@@ -167,7 +167,7 @@ class Hdf5Writer::State {
   std::map<std::string, OpenArray> arrays_;
 };
 
-Hdf5Writer::Hdf5Writer(const std::filesystem::path& path) : state_(std::make_unique<State>(path)) {}
+Hdf5Writer::Hdf5Writer(const Destination& destination) : state_(std::make_unique<State>(destination)) {}
 
 Hdf5Writer::~Hdf5Writer() = default;
 

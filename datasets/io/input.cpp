@@ -27,7 +27,7 @@ bool is_clutter(const fs::path& name) {
 
 std::string read_head(const fs::path& path) {
   FILE* const file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) fail(path.string(), "cannot read: ", std::generic_category().message(errno));
+  if (file == nullptr) fail_to_read(path, {errno, std::generic_category()});
   std::string head(kHeadBytes, '\0');
   head.resize(std::fread(head.data(), 1, head.size(), file));
   std::fclose(file);
@@ -54,18 +54,19 @@ bool ends_with_any_case(std::string_view text, std::string_view suffix) {
                                                     [&](char a, char b) { return lower(a) == lower(b); });
 }
 
-Input::Input(const fs::path& path) : path_(path.has_filename() ? path : path.parent_path()) {
+Input::Input(const fs::path& path, std::vector<fs::path>* files_read)
+    : path_(path.has_filename() ? path : path.parent_path()), files_read_(files_read) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
-  if (error) fail(path.string(), "cannot read: ", error.message());
+  if (error) fail_to_read(path, error);
   if (fs::is_directory(status)) {
     folder_ = path_;
     const fs::directory_iterator readable(folder_, error);
-    if (error) fail(path.string(), "cannot read: ", error.message());
+    if (error) fail_to_read(path, error);
     list_folder(kFolderDepth);
   } else if (!fs::is_regular_file(status)) {
     fail(path.string(), "cannot read: it is not a plain file or a folder");
-  } else if (std::string head = read_head(path_); head.empty()) {
+  } else if (std::string head = read_head(record(path_)); head.empty()) {
     fail(path.string(), "the file is empty");
   } else if (is_archive(path_, head)) {
     for (const std::string& name : archive_.emplace(path_).names()) {
@@ -87,6 +88,12 @@ Input::Input(std::map<std::string, std::string> files) : path_("memory"), memory
   if (names_.size() == 1) choose(names_[0]);
 }
 
+fs::path Input::record(fs::path file) const {
+  if (files_read_ != nullptr && std::count(files_read_->begin(), files_read_->end(), file) == 0)
+    files_read_->push_back(file);
+  return file;
+}
+
 void Input::add_name(const std::string& stored) {
   // Where a file lies beside its gzipped self, the plain one is read.
   const std::string name = without_gz(stored);
@@ -96,7 +103,7 @@ void Input::add_name(const std::string& stored) {
 void Input::choose(const std::string& name) {
   chosen_ = name;
   set_head(archive_ || !memory_.empty() ? read(name).substr(0, kHeadBytes)
-                                        : read_head(folder_ / stored_names_.at(name)));
+                                        : read_head(record(folder_ / stored_names_.at(name))));
 }
 
 void Input::set_head(std::string head) {
@@ -179,10 +186,10 @@ std::string Input::stem(const std::vector<std::string_view>& suffixes, const Not
 
 std::string Input::read(const std::string& name) const {
   const std::optional<std::string> found = find(name);
-  if (!found) fail(place(name), "the file is missing");
+  if (!found) throw MissingFileError(place(name) + ": the file is missing");
   const std::string& stored = stored_names_.at(*found);
   std::string bytes = archive_          ? archive_->read(stored)
-                      : memory_.empty() ? read_file(folder_ / stored)
+                      : memory_.empty() ? read_file(record(folder_ / stored))
                                         : memory_.at(stored);
   return is_gzip(bytes) ? gunzip(bytes, place(name)) : std::move(bytes);
 }

@@ -19,7 +19,8 @@ bool ends_with_any_case(std::string_view text, std::string_view suffix);
 /// its .gz.
 class Input {
  public:
-  explicit Input(const std::filesystem::path& path);
+  /// `files_read`, if given, gains each file on disk that is opened, once.
+  explicit Input(const std::filesystem::path& path, std::vector<std::filesystem::path>* files_read = nullptr);
 
   /// Files in memory, by name. If there is just one, it is chosen.
   explicit Input(std::map<std::string, std::string> files);
@@ -65,12 +66,15 @@ class Input {
   std::string place(const std::string& name) const;
 
  private:
+  /// Adds `file` to the files read, and returns it.
+  std::filesystem::path record(std::filesystem::path file) const;
   void list_folder(int depth);
   void add_name(const std::string& stored);
   void set_head(std::string head);
   std::vector<std::string> stems(const std::vector<std::string_view>& suffixes) const;
 
   std::filesystem::path path_;
+  std::vector<std::filesystem::path>* files_read_ = nullptr;
   std::filesystem::path folder_;
   std::optional<Archive> archive_;
   std::string chosen_;

@@ -17,7 +17,7 @@ NpyArray read_npz_array(const std::filesystem::path& path, const std::string& na
 /// T is uint8_t, int32_t, int64_t, float or double.
 class NpzWriter {
  public:
-  explicit NpzWriter(const std::filesystem::path& path) : zip_(path) {}
+  explicit NpzWriter(const Destination& destination) : zip_(destination) {}
 
   /// Starts an array, which append() must fill before the next one: a zip cannot interleave its members.
   template <class T>

@@ -12,7 +12,7 @@ namespace napgnn {
 /// A buffered text file that appears at commit(), whole, or not at all. A name ending in .gz is gzipped.
 class TextOutput {
  public:
-  explicit TextOutput(const std::filesystem::path& path);
+  explicit TextOutput(const Destination& destination);
 
   TextOutput& operator<<(std::string_view text);
   TextOutput& operator<<(int64_t number);
@@ -29,7 +29,7 @@ class TextOutput {
 /// A folder that is filled under a temporary name, and removed unless committed.
 class FolderOutput {
  public:
-  explicit FolderOutput(const std::filesystem::path& path);
+  explicit FolderOutput(const Destination& destination);
   FolderOutput(const FolderOutput&) = delete;
   FolderOutput& operator=(const FolderOutput&) = delete;
   ~FolderOutput();
@@ -39,10 +39,13 @@ class FolderOutput {
   const std::filesystem::path& temporary_path() const { return temporary_; }
   std::filesystem::path operator/(const std::string& file) const { return temporary_ / file; }
 
-  /// If the folder exists, only the files called `owned` are replaced or removed, and the rest stay.
-  void commit(const std::vector<std::string>& owned);
+  /// If the folder exists, the files that were written replace their namesakes, after all have been checked,
+  /// and nothing is deleted. Throws if it holds another file that a reader would take for part of the data:
+  /// one whose name, in any letter case and with or without .gz, is among `read_together`.
+  void commit(const std::vector<std::string>& read_together = {});
 
  private:
+  Destination destination_;
   std::filesystem::path path_, temporary_;
 };
 

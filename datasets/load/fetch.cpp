@@ -146,11 +146,10 @@ void fetch(const PublishedSet& set, const FetchProgress& progress, const Notify&
          "; NAPGNN_CACHE chooses another folder");
   remove_stale_temporaries(target);
   FolderOutput folder(target);
-  std::vector<std::string> names;
   for (const PublishedSet::File& file : set.files)
-    write_file(folder / names.emplace_back(file.name), download(base, file, progress, notify));
+    write_file(folder / file.name, download(base, file, progress, notify));
   check_counts(set, folder.temporary_path(), base);
-  folder.commit(names);
+  folder.commit();
 }
 
 }  // namespace napgnn

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "core/atomic_file.hpp"
 #include "core/borrowed_numbers.hpp"
 #include "core/names.hpp"
 #include "core/notes.hpp"
@@ -114,7 +113,7 @@ Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify,
 }
 
 void add_node_table(Dataset& data, const ReadOptions& options, const Notify& notify) {
-  Input input(options.node_table);
+  Input input(options.node_table, options.files_read);
   if (input.chosen().empty() && input.names().size() == 1) input.choose(input.names()[0]);
   std::vector<Column> columns = join_node_table(data, open_text(input), options, notify);
   guess_roles(columns, false, options.node_table, notify);
@@ -135,8 +134,9 @@ Dataset read_named(const std::string& name, const ReadOptions& options, const No
   std::error_code unknown;
   const PublishedSet* const set = fs::exists(name, unknown) ? nullptr : find_published(name);
   if (set != nullptr && !fs::exists(cached_path(*set), unknown))
-    fail(name, "there is no such file, and it has not been fetched; run `napgnn fetch ", set->name, "`");
-  Input input(set == nullptr ? fs::path(name) : cached_path(*set));
+    throw MissingFileError(concat(
+        name, ": there is no such file, and it has not been fetched; run `napgnn fetch ", set->name, "`"));
+  Input input(set == nullptr ? fs::path(name) : cached_path(*set), options.files_read);
   return read_input(input, options, notify);
 }
 
@@ -190,14 +190,14 @@ std::vector<std::string> format_names(bool writable) {
 
 void check_output_format(const fs::path& path, const std::string& format) { output_format(path, format); }
 
-void save_dataset(const Dataset& data, const fs::path& path, const Notify& notify,
+void save_dataset(const Dataset& data, const Destination& destination, const Notify& notify,
                   const std::string& format) {
-  const Format& chosen = output_format(path, format);
+  const Format& chosen = output_format(destination.path, format);
   validate(data);
-  if (!borrows_numbers(data)) return chosen.write(data, path, or_silence(notify));
+  if (!borrows_numbers(data)) return chosen.write(data, destination, or_silence(notify));
   Dataset whole = data;
   own_numbers(whole);
-  chosen.write(whole, path, or_silence(notify));
+  chosen.write(whole, destination, or_silence(notify));
 }
 
 }  // namespace napgnn

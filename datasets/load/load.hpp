@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 #include "datasets/formats/common/read_options.hpp"
 #include "napgnn/dataset.hpp"
@@ -28,7 +29,7 @@ std::vector<std::string> format_names(bool writable);
 void check_output_format(const std::filesystem::path& path, const std::string& format = "");
 
 /// Validates `data` and writes it, whole or not at all. `notify` hears of whatever the format cannot hold.
-void save_dataset(const Dataset& data, const std::filesystem::path& path, const Notify& notify,
+void save_dataset(const Dataset& data, const Destination& destination, const Notify& notify,
                   const std::string& format = "");
 
 }  // namespace napgnn

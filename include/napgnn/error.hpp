@@ -17,4 +17,16 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// An input does not exist.
+class MissingFileError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An output exists, and the call did not allow replacing it.
+class ExistingFileError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace napgnn

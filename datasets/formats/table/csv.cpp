@@ -88,9 +88,9 @@ std::string cell(std::string_view text) { return text.empty() ? "" : table_field
 
 /// `start(out, row)` writes the first fields of a row.
 template <class Start>
-void write_table(const fs::path& path, std::string_view delimiter, const Names& first_names,
+void write_table(const Destination& destination, std::string_view delimiter, const Names& first_names,
                  const std::vector<Field>& fields, int64_t rows, const Start& start) {
-  TextOutput out(path);
+  TextOutput out(destination);
   out << join(first_names, delimiter);
   for (const Field& field : fields) out << delimiter << cell(field.name);
   for (int64_t row = 0; row < rows; ++row) {
@@ -100,15 +100,18 @@ void write_table(const fs::path& path, std::string_view delimiter, const Names& 
   (out << "\n").commit();
 }
 
-void write_edges(const Dataset& data, const Flat& flat, const fs::path& path, std::string_view delimiter) {
+void write_edges(const Dataset& data, const Flat& flat, const Destination& destination,
+                 std::string_view delimiter) {
   const Names names = data.directed ? Names{"source", "target"} : Names{"source", "target", "Type"};
-  write_table(path, delimiter, names, flat.edges, data.num_edges(), [&](TextOutput& out, int64_t e) {
+  write_table(destination, delimiter, names, flat.edges, data.num_edges(), [&](TextOutput& out, int64_t e) {
     out << cell(flat.id(data.src[e])) << delimiter << cell(flat.id(data.dst[e]));
     if (!data.directed) out << delimiter << "Undirected";
   });
 }
 
-void write(const Dataset& data, const fs::path& path, const std::string& extension, const Notify& notify) {
+void write(const Dataset& data, const Destination& destination, const std::string& extension,
+           const Notify& notify) {
+  const fs::path& path = destination.path;
   const std::string_view delimiter = extension == ".csv" ? "," : "\t";
   FlatRules rules{.node_words = {"id"}, .edge_words = {"source", "target"}, .graph_fields = false};
   if (!data.directed) rules.edge_words.emplace_back("type");
@@ -129,7 +132,7 @@ void write(const Dataset& data, const fs::path& path, const std::string& extensi
       edges.node_ids.clear();
     }
     losses.report("an edge table", "Name a folder, ending in /, to get a node table too", notify);
-    return write_edges(data, Flat(edges, rules, path, notify), path, delimiter);
+    return write_edges(data, Flat(edges, rules, path, notify), destination, delimiter);
   }
   const auto on_graphs = [](const Split& split) { return split.level == Level::kGraph; };
   if (data.num_graphs() == 1) {
@@ -140,7 +143,7 @@ void write(const Dataset& data, const fs::path& path, const std::string& extensi
     losses.report("a pair of tables", "", notify);
   }
   const Flat flat(data, rules, path, notify);
-  FolderOutput folder(path);
+  FolderOutput folder(destination);
   write_edges(data, flat, folder / ("edges" + extension), delimiter);
   write_table(folder / ("nodes" + extension), delimiter, {"id"}, flat.nodes, data.num_nodes(),
               [&flat](TextOutput& out, int64_t node) { out << cell(flat.id(node)); });
@@ -157,8 +160,8 @@ Format csv_format() {
           recognises,
           read,
           {".csv", "/"},
-          [](const Dataset& data, const fs::path& path, const Notify& notify) {
-            write(data, path, ".csv", notify);
+          [](const Dataset& data, const Destination& destination, const Notify& notify) {
+            write(data, destination, ".csv", notify);
           }};
 }
 
@@ -167,8 +170,8 @@ Format tsv_format() {
           nullptr,
           read,
           {".tsv", ".tab"},
-          [](const Dataset& data, const fs::path& path, const Notify& notify) {
-            write(data, path, ".tsv", notify);
+          [](const Dataset& data, const Destination& destination, const Notify& notify) {
+            write(data, destination, ".tsv", notify);
           }};
 }
 

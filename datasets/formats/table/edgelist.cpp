@@ -17,9 +17,10 @@ Dataset parse(const TextFile& file, const ReadOptions& given, const Notify& noti
   return read_edge_table(file, false, options, notify);
 }
 
-void write(const Dataset& data, const std::filesystem::path& path, const Notify& notify) {
-  if (data.num_edges() == 0) fail(path.string(), "an edge list cannot hold a graph with no edges");
-  Losses losses(data, path);
+void write(const Dataset& data, const Destination& destination, const Notify& notify) {
+  if (data.num_edges() == 0)
+    fail(destination.path.string(), "an edge list cannot hold a graph with no edges");
+  Losses losses(data, destination.path);
   const Column* const weight = losses.edge_value();
   losses.add_isolated_nodes();
   losses.add_columns({weight});
@@ -32,7 +33,7 @@ void write(const Dataset& data, const std::filesystem::path& path, const Notify&
   const auto id = [&](int32_t node) {
     return named ? table_field(data.node_ids[node]) : std::to_string(node);
   };
-  TextOutput out(path);
+  TextOutput out(destination);
   out << "# napgnn-layout-1\n# " << (data.directed ? "Directed" : "Undirected") << " graph\n# source\ttarget"
       << (weight != nullptr ? "\tweight\n" : "\n");
   for (int64_t e = 0; e < data.num_edges(); ++e) {

@@ -22,11 +22,12 @@ bool is_hdf5(const std::filesystem::path& path) { return starts_with(path, "\x89
 
 }  // namespace
 
-ArrayFileWriter::ArrayFileWriter(const std::filesystem::path& path) {
+ArrayFileWriter::ArrayFileWriter(const Destination& destination) {
+  const std::filesystem::path& path = destination.path;
   if (ends_with_any_case(path.native(), ".h5") || ends_with_any_case(path.native(), ".hdf5")) {
-    hdf5_.emplace(path);
+    hdf5_.emplace(destination);
   } else if (ends_with_any_case(path.native(), ".npz")) {
-    npz_.emplace(path);
+    npz_.emplace(destination);
   } else {
     fail_usage(path.string(), ": the output's name must end in .h5, .hdf5 or .npz");
   }

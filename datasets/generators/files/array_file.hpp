@@ -15,7 +15,7 @@ namespace napgnn {
 class ArrayFileWriter {
  public:
   /// Throws UsageError unless the extension names one of the two formats.
-  explicit ArrayFileWriter(const std::filesystem::path& path);
+  explicit ArrayFileWriter(const Destination& destination);
 
   /// Whether several arrays may be begun, and then filled in turns.
   bool interleaves() const { return hdf5_.has_value(); }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <variant>
 
+#include "core/atomic_file.hpp"
 #include "core/sequences.hpp"
 #include "datasets/generators/clrs/generator.hpp"
 #include "datasets/generators/sequences/sequences.hpp"
@@ -19,11 +20,11 @@ struct Written {
 /// Writes generator.first(seed, count). Samples that take more than `kept_bytes` together are not held in
 /// memory, but made again when they are needed.
 Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
-                      const std::filesystem::path& path, double kept_bytes = 256e6);
+                      const Destination& destination, double kept_bytes = 256e6);
 
 /// Writes the first `count` sequences of generator.draw() or draw_balanced(), a block at a time.
 Written write_sequences(const tasks::TaskGenerator& generator, uint64_t seed, int64_t count, int64_t length,
-                        bool balanced, const std::filesystem::path& path);
+                        bool balanced, const Destination& destination);
 
 bool is_generated_file(const std::filesystem::path& path);
 

@@ -45,11 +45,11 @@ std::vector<int32_t> senders(const Sample& sample) {
 }  // namespace
 
 Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
-                      const std::filesystem::path& path, double kept_bytes) {
-  check_count(path, count);
+                      const Destination& destination, double kept_bytes) {
+  check_count(destination.path, count);
   constexpr int64_t kLayoutBytesPerSample = 40;
-  require_memory(path.string(), count * kLayoutBytesPerSample);
-  ArrayFileWriter file(path);
+  require_memory(destination.path.string(), count * kLayoutBytesPerSample);
+  ArrayFileWriter file(destination);
 
   // The shapes depend on every sample's length, so a first run comes before any writing.
   ArrayLayout layout = {.sparse = generator.recipe().sparse};
@@ -77,7 +77,8 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
                          file.annotate(name, "type", name_of(probe.type));
                        },
                        [&, name, p](const Sample& sample, int64_t index) {
-                         require_memory(path.string(), layout.floats(probe, index) * sizeof(float));
+                         require_memory(destination.path.string(),
+                                        layout.floats(probe, index) * sizeof(float));
                          expanded.assign(layout.floats(probe, index), 0);
                          expand(probe, sample.num_nodes, sample.values[p], expanded.data());
                          file.append(name, expanded);
@@ -117,9 +118,9 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
 }
 
 Written write_sequences(const tasks::TaskGenerator& generator, uint64_t seed, int64_t count, int64_t length,
-                        bool balanced, const std::filesystem::path& path) {
-  check_count(path, count);
-  ArrayFileWriter file(path);
+                        bool balanced, const Destination& destination) {
+  check_count(destination.path, count);
+  ArrayFileWriter file(destination);
   const SequenceTask& task = generator.task();
   const auto filler = [&](const char* name, std::vector<int32_t> Sequences::*member, const Shape& shape) {
     return Filler<Sequences>{
