@@ -163,6 +163,8 @@ using Layer = std::function<Tensor(const Graph& graph, const Tensor& x)>;
 using MakeLayer = std::function<Layer(Parameters& parameters, const std::string& prefix, int64_t width)>;
 
 /// Adds an aggregator for training, comparing and loading models. Call it before any of those begins.
+/// The layer sees no inputs or weights of edges. On directed data its graph holds each edge both ways, and
+/// napgnn adds a term to its result that tells the two sides apart.
 void register_aggregator(const std::string& name, MakeLayer make);
 
 }  // namespace napgnn::nn

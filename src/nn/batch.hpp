@@ -16,7 +16,7 @@ struct InputWidths {
   int64_t total() const { return numbers + categories; }
 };
 
-/// The inputs of nodes or edges. Each part is present if its width is not 0.
+/// The inputs of nodes or edges. Each member is present if its width is not 0.
 struct Inputs {
   Tensor numbers;
   std::optional<Graph> codes;  ///< From each category to the rows that have it: one-hot, without the zeros.
@@ -25,21 +25,24 @@ struct Inputs {
   std::optional<Graph> nonzeros;
 };
 
-/// What the senders of a part of a graph have in the whole graph.
+/// What the senders of a subgraph have in the whole graph.
 struct WholeDegrees {
   std::vector<float> edges,
       weights;  ///< The number of each one's incoming edges, and the sum of their weights.
 };
 
-/// One graph, or the disjoint union of several, on a back end. Or a part of one, for one block: then the
-/// receivers are only the first of the senders.
+/// One graph, or the disjoint union of several, on a back end. Or the subgraph that one block reads, whose
+/// receivers are only the first of its senders.
 struct GraphBatch {
   Graph graph;
   Inputs nodes, edges;
   Tensor edge_weights;
   std::optional<Graph> membership;            ///< Segments: each node's graph. For graph tasks.
   std::optional<CompleteGraphs> complete;     ///< For sequences, and for global attention.
-  std::optional<WholeDegrees> whole_degrees;  ///< For a part.
+  std::optional<WholeDegrees> whole_degrees;  ///< For a subgraph.
+  /// For BlockConfig::directed, [edges, 1]: +1 for an edge of the data, -1 for its added reverse and 0 for an
+  /// added loop, each times the edge's weight if there are edge_weights.
+  Tensor edge_signs;
 };
 
 }  // namespace napgnn

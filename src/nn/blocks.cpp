@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/reducers.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "nn/message_layers.hpp"
@@ -34,7 +35,8 @@ class SelfAttention {
                 Weighting weighting, bool complete)
       : complete_(complete),
         qkv_(parameters, prefix + "qkv", config.dim, 3 * config.dim),
-        edge_(parameters, prefix + "edge", complete ? InputWidths() : config.edge_inputs, config.dim),
+        edge_(parameters, prefix + "edge", complete ? InputWidths() : config.edge_inputs, config.dim,
+              Section::kEdgeInput),
         options_{.weighting = weighting, .heads = config.heads, .epsilon = config.epsilon} {
     if (weighting == Weighting::kNon && config.sequences) {
       options_.logit_scale = std::sqrt(static_cast<float>(config.heads) / static_cast<float>(config.dim));
@@ -57,7 +59,7 @@ class SelfAttention {
  private:
   bool complete_;
   Linear qkv_;
-  InputMap edge_;
+  InputLinear edge_;
   AttentionOptions options_;
 };
 
@@ -93,19 +95,17 @@ class AttentionLayer final : public Block {
 class PoolingLayer final : public Block {
  public:
   PoolingLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config, Reducer reducer)
-      : reducer_(reducer),
-        complete_(config.sequences),
-        edge_(parameters, prefix + "edge", config.edge_inputs, config.dim) {}
+      : reducer_(reducer), complete_(config.sequences), pooling_(parameters, prefix, config, reducer) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
     if (complete_) return complete_pool(*batch.complete, reducer_, x, pass.receivers);
-    return pool(batch.graph, reducer_, x, {edge_(batch.edges), batch.edge_weights});
+    return pooling_(x, batch);
   }
 
  private:
   Reducer reducer_;
   bool complete_;
-  InputMap edge_;
+  Pooling pooling_;
 };
 
 /// Adds norm2(NAP's layer over each whole graph) to a block's first residual sum, if the config asks for it.
@@ -200,18 +200,30 @@ Aggregator attention_entry(const char* name, Weighting weighting) {
     auto layer = std::make_unique<AttentionLayer>(parameters, prefix, config, weighting, config.sequences);
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer), 4 * config.dim);
   };
-  return {name, true, make, true, weighting == Weighting::kNap ? 1 : weighting == Weighting::kNon ? 0.5F : 0};
+  return {.name = name,
+          .has_heads = true,
+          .make_block = make,
+          .has_complete_form = true,
+          .growth = weighting == Weighting::kNap   ? 1
+                    : weighting == Weighting::kNon ? 0.5F
+                                                   : 0,
+          .holds_edge_weights = true};
 }
 
-/// The feed-forward part is wider by the projections that pooling lacks, by the paper's own formula.
+/// The feed-forward part is wider by the projections that pooling lacks, by the paper's own formula. It
+/// gives back the parameters that a SignedPool takes.
 Aggregator pooling_entry(const char* name, Reducer reducer) {
   const auto make = [reducer](Parameters& parameters, const std::string& prefix, const BlockConfig& config) {
     const auto dim = static_cast<double>(config.dim);
+    const double taken = SignedPool::is_needed(config, reducer) ? dim * dim / (2 * dim + 3) : 0;
     auto layer = std::make_unique<PoolingLayer>(parameters, prefix, config, reducer);
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer),
-                                           std::llround(dim * (12 * dim + 8) / (2 * dim + 1)));
+                                           std::llround(dim * (12 * dim + 8) / (2 * dim + 1) - taken));
   };
-  return {name, false, make, true, reducer == Reducer::kSum ? 1.F : 0.F};
+  return {.name = name,
+          .make_block = make,
+          .has_complete_form = true,
+          .growth = reducer == Reducer::kSum ? 1.F : 0.F};
 }
 
 std::vector<Aggregator> built_in_aggregators() {
@@ -219,13 +231,23 @@ std::vector<Aggregator> built_in_aggregators() {
     return std::make_unique<PostNormBlock>(parameters, prefix, config);
   };
   std::vector<Aggregator> table = {
-      attention_entry("nap", Weighting::kNap), attention_entry("softmax", Weighting::kSoftmax),
-      {"bert", true, make_bert, true},         attention_entry("non", Weighting::kNon),
-      pooling_entry("sum", Reducer::kSum),     pooling_entry("max", Reducer::kMax),
-      pooling_entry("mean", Reducer::kMean),   pooling_entry("min", Reducer::kMin),
+      attention_entry("nap", Weighting::kNap),
+      attention_entry("softmax", Weighting::kSoftmax),
+      {.name = "bert",
+       .has_heads = true,
+       .make_block = make_bert,
+       .has_complete_form = true,
+       .holds_edge_weights = true},
+      attention_entry("non", Weighting::kNon),
+      pooling_entry("sum", Reducer::kSum),
+      pooling_entry("max", Reducer::kMax),
+      pooling_entry("mean", Reducer::kMean),
+      pooling_entry("min", Reducer::kMin),
   };
-  for (const Aggregator& layer : message_layers())
-    table.push_back({layer.name, layer.has_heads, in_matched_block(layer.make_block), false, layer.growth});
+  for (Aggregator& layer : message_layers()) {
+    layer.make_block = in_matched_block(layer.make_block);
+    table.push_back(layer);
+  }
   return table;
 }
 
@@ -240,14 +262,43 @@ Tensor own_rows(const Tensor& x, const GraphBatch& batch) {
   return take_rows(x, 0, batch.graph.num_receivers());
 }
 
+SignedPool::SignedPool(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
+                       Reducer reducer)
+    : reducer_(reducer) {
+  if (is_needed(config, reducer))
+    weight_ = parameters.matrix(prefix + "signed.weight", config.dim, config.dim, config.dim);
+}
+
+bool SignedPool::is_needed(const BlockConfig& config, Reducer reducer) {
+  return config.directed && !selects(reducer);
+}
+
+Tensor SignedPool::add_to(const Tensor& sum, const Tensor& x, const GraphBatch& batch,
+                          const Tensor& features) const {
+  if (!weight_) return sum;
+  if (!batch.edge_signs) fail("SignedPool", "a directed model needs the sign of each edge");
+  return add(sum, linear(pool(batch.graph, reducer_, x, {features, batch.edge_signs}), weight_));
+}
+
+Pooling::Pooling(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
+                 Reducer reducer)
+    : reducer_(reducer),
+      edge_(parameters, prefix + "edge", config.edge_inputs, config.dim, Section::kEdgeInput),
+      signed_(parameters, prefix, config, reducer) {}
+
+Tensor Pooling::operator()(const Tensor& x, const GraphBatch& batch) const {
+  const Tensor features = edge_(batch.edges);
+  return signed_.add_to(pool(batch.graph, reducer_, x, {features, batch.edge_weights}), x, batch, features);
+}
+
 MakeBlock in_matched_block(MakeBlock make_layer) {
   return [make_layer = std::move(make_layer)](Parameters& parameters, const std::string& prefix,
                                               const BlockConfig& config) {
     const int64_t before = parameters.count();
     std::unique_ptr<Block> layer = make_layer(parameters, prefix, config);
     const int64_t dim = config.dim;
-    const int64_t edge_map = (config.edge_inputs.total() + (config.edge_inputs.numbers > 0 ? 1 : 0)) * dim;
-    const int64_t spare = 4 * dim * dim + 6 * dim + edge_map - (parameters.count() - before);
+    const int64_t edge_layer = (config.edge_inputs.total() + (config.edge_inputs.numbers > 0 ? 1 : 0)) * dim;
+    const int64_t spare = 4 * dim * dim + 6 * dim + edge_layer - (parameters.count() - before);
     const int64_t per_unit = 2 * dim + 3;  // A row of ff1, a column of ff2, a bias, and norm3's two.
     const int64_t hidden = 4 * dim + std::llround(static_cast<double>(spare) / static_cast<double>(per_unit));
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer),

@@ -18,6 +18,8 @@ struct BlockConfig {
   /// The input is sequences. Aggregators with a complete form use it, and the paper's sequence recipe
   /// applies: the tanh GELU, a LayerNorm epsilon of 1e-3, and for NON scaled logits and no norm1.
   bool sequences = false;
+  /// The graph holds each edge and its reverse, told apart by the edge inputs and by GraphBatch::edge_signs.
+  bool directed = false;
 };
 
 /// The state of one forward pass.
@@ -48,6 +50,37 @@ class Block {
 /// The receivers' rows of x.
 Tensor own_rows(const Tensor& x, const GraphBatch& batch);
 
+/// A sum or a mean of x[sender] + features[edge] cannot tell which row came with which edge, so it loses the
+/// direction. In a directed model this adds the same pool weighted by the edges' signs, through a matrix of
+/// its own, PREFIXsigned.weight. In other models it does nothing.
+class SignedPool {
+ public:
+  SignedPool(Parameters& parameters, const std::string& prefix, const BlockConfig& config, Reducer reducer);
+
+  /// Not for the maximum or the minimum: which sender wins already depends on the edges' inputs.
+  static bool is_needed(const BlockConfig& config, Reducer reducer);
+
+  Tensor add_to(const Tensor& sum, const Tensor& x, const GraphBatch& batch,
+                const Tensor& features = {}) const;
+
+ private:
+  Reducer reducer_;
+  Tensor weight_;
+};
+
+/// Reduces weight * (x[sender] + the projected edge inputs) over each receiver's edges, plus a SignedPool.
+class Pooling {
+ public:
+  Pooling(Parameters& parameters, const std::string& prefix, const BlockConfig& config, Reducer reducer);
+
+  Tensor operator()(const Tensor& x, const GraphBatch& batch) const;
+
+ private:
+  Reducer reducer_;
+  InputLinear edge_;
+  SignedPool signed_;
+};
+
 /// The names of the parameters start with `prefix`.
 using MakeBlock =
     std::function<std::unique_ptr<Block>(Parameters&, const std::string& prefix, const BlockConfig&)>;
@@ -55,12 +88,16 @@ using MakeBlock =
 /// What --aggregator names.
 struct Aggregator {
   std::string name;
-  bool has_heads;
+  bool has_heads = false;
   MakeBlock make_block;
   bool has_complete_form = false;  ///< On sequences it reads GraphBatch::complete, and needs no edges.
   /// The power of the degree with which its result grows: 1 for a sum, and 0 for a mean. A sample of k of n
   /// edges is weighted by n / k to this power.
   float growth = 0;
+  bool takes_edge_inputs = true;
+  // What it keeps for the backward pass. Edge inputs cost any aggregator [edges, width] more.
+  bool holds_edge_rows = false;     ///< Tensors of [edges, width].
+  bool holds_edge_weights = false;  ///< Tensors of [edges, heads].
 };
 
 /// Puts a layer into the paper's block: u = x + norm(layer(x)), then a feed-forward part whose width brings

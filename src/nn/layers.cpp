@@ -13,17 +13,18 @@ RowSteps LayerNorm::then(RowSteps steps) const {
   return steps;
 }
 
-InputMap::InputMap(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out) {
+InputLinear::InputLinear(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out,
+                         Section section) {
   if (widths.numbers > 0) {
-    weight_ = parameters.matrix(name + ".weight", out, widths.numbers, widths.total());
-    bias_ = parameters.vector(name + ".bias", out, widths.total());
+    weight_ = parameters.matrix(name + ".weight", out, widths.numbers, widths.total(), section);
+    bias_ = parameters.vector(name + ".bias", out, widths.total(), section);
   }
   if (widths.categories > 0)
-    table_ = parameters.matrix(name + ".table", widths.categories, out, widths.total());
+    table_ = parameters.matrix(name + ".table", widths.categories, out, widths.total(), section);
 }
 
-Tensor InputMap::operator()(const Inputs& inputs) const {
-  if (table_ && !inputs.codes) fail("InputMap", "the categorical inputs are absent");
+Tensor InputLinear::operator()(const Inputs& inputs) const {
+  if (table_ && !inputs.codes) fail("InputLinear", "the categorical inputs are absent");
   Tensor of_numbers;
   if (inputs.nonzeros) {
     const Tensor table = join_rows({transposed(weight_), bias_});

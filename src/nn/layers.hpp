@@ -27,12 +27,13 @@ class DropoutSource {
 /// NAME.weight [out, in] and NAME.bias [out].
 class Linear {
  public:
-  Linear(Parameters& parameters, const std::string& name, int64_t in, int64_t out)
-      : weight_(parameters.matrix(name + ".weight", out, in, in)),
-        bias_(parameters.vector(name + ".bias", out, in)) {}
+  Linear(Parameters& parameters, const std::string& name, int64_t in, int64_t out,
+         Section section = Section::kBody)
+      : weight_(parameters.matrix(name + ".weight", out, in, in, section)),
+        bias_(parameters.vector(name + ".bias", out, in, section)) {}
 
   Tensor operator()(const Tensor& x) const { return linear(x, weight_, bias_); }
-  /// This map and then `steps`, for chain_rows().
+  /// This layer and then `steps`, for chain_rows().
   DenseStage then(RowSteps steps) const { return {weight_, bias_, std::move(steps)}; }
 
  private:
@@ -60,11 +61,12 @@ class LayerNorm {
   float epsilon_ = 0;
 };
 
-/// An affine map of the numbers beside the one-hot categories: NAME.weight [out, numbers] and NAME.bias [out]
+/// A linear layer over the numbers and the one-hot categories: NAME.weight [out, numbers] and NAME.bias [out]
 /// if there are numbers, and NAME.table [categories, out] if there are categories.
-class InputMap {
+class InputLinear {
  public:
-  InputMap(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out);
+  InputLinear(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out,
+              Section section);
 
   /// Absent if there are no inputs.
   Tensor operator()(const Inputs& inputs) const;

@@ -1,5 +1,5 @@
-// A message is weight * (the sender's row + the mapped edge features), as everywhere. Where PyTorch Geometric
-// has the layer, the formula is the one it uses.
+// A message is weight * (the sender's row + the projected edge inputs), as everywhere. Where PyTorch
+// Geometric has the layer, the formula is the one it uses.
 
 #include "nn/message_layers.hpp"
 
@@ -25,15 +25,11 @@ float inverse_root_or_zero(float degree) { return degree > 0 ? 1 / std::sqrt(deg
 
 Tensor subtract(const Tensor& a, const Tensor& b) { return add(a, negative(b)); }
 
-/// The map of the edge features, and the two ways of using it.
+/// A layer that forms a row for each edge.
 class MessageLayer : public Block {
  protected:
   MessageLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config, int64_t width)
-      : edge_(parameters, prefix + "edge", config.edge_inputs, width) {}
-
-  Tensor pooled(Reducer reducer, const Tensor& x, const GraphBatch& batch) const {
-    return pool(batch.graph, reducer, x, {edge_(batch.edges), batch.edge_weights});
-  }
+      : edge_(parameters, prefix + "edge", config.edge_inputs, width, Section::kEdgeInput) {}
 
   /// `rows`, one an edge, plus the edge features.
   Tensor with_features(const Tensor& rows, const GraphBatch& batch) const {
@@ -48,7 +44,7 @@ class MessageLayer : public Block {
   }
 
  private:
-  InputMap edge_;
+  InputLinear edge_;
 };
 
 /// From centred messages, since the mean square less the squared mean cancels in float32.
@@ -69,14 +65,17 @@ class StdLayer final : public MessageLayer {
 };
 
 /// Variance-preserving aggregation (arXiv 2403.04747): the sum over the root of the degree.
-class VpaLayer final : public MessageLayer {
+class VpaLayer final : public Block {
  public:
   VpaLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
-      : MessageLayer(parameters, prefix, config, config.dim) {}
+      : pooling_(parameters, prefix, config, Reducer::kSum) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    return scale_rows(pooled(Reducer::kSum, x, batch), mapped(degrees(batch.graph), inverse_root_or_zero));
+    return scale_rows(pooling_(x, batch), mapped(degrees(batch.graph), inverse_root_or_zero));
   }
+
+ private:
+  Pooling pooling_;
 };
 
 /// Principal neighbourhood aggregation (arXiv 2004.05718). Messages have half the width, or its twelve
@@ -149,57 +148,60 @@ class GatV2Layer final : public MessageLayer {
 };
 
 /// The graph convolution of arXiv 1609.02907.
-class GcnLayer final : public MessageLayer {
+class GcnLayer final : public Block {
  public:
   GcnLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
-      : MessageLayer(parameters, prefix, config, config.dim),
+      : pooling_(parameters, prefix, config, Reducer::kSum),
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
     const std::vector<float> factors =
         mapped(batch.whole_degrees ? batch.whole_degrees->weights : degrees(batch.graph, batch.edge_weights),
                inverse_root_or_zero);
-    const Tensor sums = pooled(Reducer::kSum, scale_rows(x, factors), batch);
+    const Tensor sums = pooling_(scale_rows(x, factors), batch);
     return mix_(scale_rows(sums, std::span(factors).first(sums.rows())));
   }
 
  private:
+  Pooling pooling_;
   Linear mix_;
 };
 
 /// GraphSAGE with the mean (arXiv 1706.02216).
-class SageLayer final : public MessageLayer {
+class SageLayer final : public Block {
  public:
   SageLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
-      : MessageLayer(parameters, prefix, config, config.dim),
+      : pooling_(parameters, prefix, config, Reducer::kMean),
         mix_(parameters, prefix + "mix", config.dim, config.dim),
         own_(parameters.matrix(prefix + "own.weight", config.dim, config.dim, config.dim)) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    const Tensor of_neighbors = mix_(pooled(Reducer::kMean, x, batch));
+    const Tensor of_neighbors = mix_(pooling_(x, batch));
     return add(of_neighbors, linear(own_rows(x, batch), own_));
   }
 
  private:
+  Pooling pooling_;
   Linear mix_;
   Tensor own_;
 };
 
 /// GIN-0 (arXiv 1810.00826).
-class GinLayer final : public MessageLayer {
+class GinLayer final : public Block {
  public:
   GinLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
-      : MessageLayer(parameters, prefix, config, config.dim),
+      : pooling_(parameters, prefix, config, Reducer::kSum),
         first_(parameters, prefix + "first", config.dim, config.dim),
         second_(parameters, prefix + "second", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    const Tensor sums = pooled(Reducer::kSum, x, batch);
+    const Tensor sums = pooling_(x, batch);
     return chain_rows(add(own_rows(x, batch), sums),
                       {first_.then({.activation = Activation::kRelu}), second_.then({})});
   }
 
  private:
+  Pooling pooling_;
   Linear first_, second_;
 };
 
@@ -298,14 +300,18 @@ class LcmLayer final : public MessageLayer {
 }  // namespace
 
 std::vector<Aggregator> message_layers() {
-  return {{"std", false, maker_of<StdLayer>()},
-          {"pna", false, maker_of<PnaLayer>()},
-          {"vpa", false, maker_of<VpaLayer>(), false, 0.5F},
-          {"gatv2", true, maker_of<GatV2Layer>()},
-          {"gcn", false, maker_of<GcnLayer>(), false, 1},
-          {"sage", false, maker_of<SageLayer>()},
-          {"gin", false, maker_of<GinLayer>(), false, 1},
-          {"lcm", false, maker_of<LcmLayer>()}};
+  return {{.name = "std", .make_block = maker_of<StdLayer>(), .holds_edge_rows = true},
+          {.name = "pna", .make_block = maker_of<PnaLayer>(), .holds_edge_rows = true},
+          {.name = "vpa", .make_block = maker_of<VpaLayer>(), .growth = 0.5F},
+          {.name = "gatv2",
+           .has_heads = true,
+           .make_block = maker_of<GatV2Layer>(),
+           .holds_edge_rows = true,
+           .holds_edge_weights = true},
+          {.name = "gcn", .make_block = maker_of<GcnLayer>(), .growth = 1},
+          {.name = "sage", .make_block = maker_of<SageLayer>()},
+          {.name = "gin", .make_block = maker_of<GinLayer>(), .growth = 1},
+          {.name = "lcm", .make_block = maker_of<LcmLayer>(), .holds_edge_rows = true}};
 }
 
 }  // namespace napgnn

@@ -35,11 +35,11 @@ const std::vector<Readout>& readouts() {
 Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
     : config_(config),
       parameters_(backend, seed, config.init_scale),
-      input_(parameters_, "input", config.node_inputs, config.block.dim),
+      input_(parameters_, "input", config.node_inputs, config.block.dim, Section::kInput),
       blocks_(make_blocks(parameters_, config)),
       readout_(readout_reducers(config.readout)),
       head_(parameters_, "head", config.block.dim * std::max<int64_t>(1, std::ssize(readout_)),
-            config.outputs) {}
+            config.outputs, Section::kHead) {}
 
 Tensor Network::forward(const GraphBatch& batch, DropoutSource dropout) const {
   Pass pass = {dropout};

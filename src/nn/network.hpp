@@ -26,7 +26,7 @@ struct NetworkConfig {
   bool first_nodes_only = false;  ///< For sequences: a row a graph, from its first node.
 };
 
-/// An affine input map, the blocks, a readout for graph tasks, and an affine head.
+/// A linear input layer, the blocks, a readout for graph tasks, and a linear head.
 class Network {
  public:
   Network(Backend& backend, const NetworkConfig& config, uint64_t seed);
@@ -36,12 +36,12 @@ class Network {
   /// The same, with no use for a penalty or the attention weights.
   Tensor forward(const GraphBatch& batch, DropoutSource dropout = {}) const;
 
-  // The parts of forward().
+  // The stages of forward().
 
-  /// The input map: [nodes, dim].
+  /// The input layer: [nodes, dim].
   Tensor encode(const Inputs& nodes, Pass& pass) const;
   const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
-  /// The input map and the blocks.
+  /// The input layer and the blocks.
   Tensor node_embeddings(const GraphBatch& batch, Pass& pass) const;
   /// The readout of the nodes' embeddings, or their mean if there is none.
   Tensor graph_embeddings(const Tensor& x, const GraphBatch& batch) const;
@@ -53,7 +53,7 @@ class Network {
  private:
   NetworkConfig config_;
   Parameters parameters_;
-  InputMap input_;
+  InputLinear input_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Reducer> readout_;
   Linear head_;

@@ -14,17 +14,18 @@ double cut_normal(Random& random) {
 
 }  // namespace
 
-Tensor Parameters::matrix(const std::string& name, int64_t rows, int64_t cols, int64_t fan_in) {
-  return add(name, drawn(name, rows, cols, fan_in), false);
+Tensor Parameters::matrix(const std::string& name, int64_t rows, int64_t cols, int64_t fan_in,
+                          Section section) {
+  return add(name, drawn(name, rows, cols, fan_in), false, section);
 }
 
-Tensor Parameters::vector(const std::string& name, int64_t size, int64_t fan_in) {
-  if (init_scale_ > 0) return constant(name, size, 0);
-  return add(name, drawn(name, 1, size, fan_in), true);
+Tensor Parameters::vector(const std::string& name, int64_t size, int64_t fan_in, Section section) {
+  if (init_scale_ > 0) return constant(name, size, 0, section);
+  return add(name, drawn(name, 1, size, fan_in), true, section);
 }
 
-Tensor Parameters::constant(const std::string& name, int64_t size, float value) {
-  return add(name, Tensor::filled(*backend_, 1, size, value), true);
+Tensor Parameters::constant(const std::string& name, int64_t size, float value, Section section) {
+  return add(name, Tensor::filled(*backend_, 1, size, value), true, section);
 }
 
 int64_t Parameters::count() const {
@@ -46,11 +47,11 @@ Tensor Parameters::drawn(const std::string& name, int64_t rows, int64_t cols, in
   return tensor;
 }
 
-Tensor Parameters::add(const std::string& name, Tensor value, bool is_vector) {
+Tensor Parameters::add(const std::string& name, Tensor value, bool is_vector, Section section) {
   for (const Parameter& other : list_) {
     if (other.name == name) fail_usage("there is already a parameter called '", name, "'");
   }
-  list_.push_back({name, value.require_gradient(), is_vector});
+  list_.push_back({name, value.require_gradient(), is_vector, section});
   return value;
 }
 

@@ -7,10 +7,19 @@
 
 namespace napgnn {
 
+/// Where in a model a parameter is, and so which change to the data makes its trained value useless.
+enum class Section {
+  kInput,      ///< Reads the nodes' inputs. In a reasoner, every encoder.
+  kEdgeInput,  ///< Reads the edges' inputs. Each block has its own.
+  kBody,
+  kHead,  ///< Gives the outputs. In a reasoner, every decoder.
+};
+
 struct Parameter {
   std::string name;
   Tensor value;
   bool is_vector = false;  ///< Held as [1, n], and stored in files as [n].
+  Section section = Section::kBody;
 };
 
 /// A model's trainable tensors, in the order they were made. Each draws its start from the seed and its own
@@ -22,9 +31,10 @@ class Parameters {
 
   /// Uniform within 1 / sqrt(fan_in), as PyTorch starts a Linear. With an `init_scale`, as BERT starts: a
   /// matrix is normal with that deviation, cut at twice it, and a vector is 0.
-  Tensor matrix(const std::string& name, int64_t rows, int64_t cols, int64_t fan_in);
-  Tensor vector(const std::string& name, int64_t size, int64_t fan_in);
-  Tensor constant(const std::string& name, int64_t size, float value);
+  Tensor matrix(const std::string& name, int64_t rows, int64_t cols, int64_t fan_in,
+                Section section = Section::kBody);
+  Tensor vector(const std::string& name, int64_t size, int64_t fan_in, Section section = Section::kBody);
+  Tensor constant(const std::string& name, int64_t size, float value, Section section = Section::kBody);
 
   const std::vector<Parameter>& list() const { return list_; }
   /// The number of floats.
@@ -33,7 +43,7 @@ class Parameters {
 
  private:
   Tensor drawn(const std::string& name, int64_t rows, int64_t cols, int64_t fan_in) const;
-  Tensor add(const std::string& name, Tensor value, bool is_vector);
+  Tensor add(const std::string& name, Tensor value, bool is_vector, Section section);
 
   std::shared_ptr<Backend> backend_;
   uint64_t seed_;

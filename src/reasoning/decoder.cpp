@@ -10,7 +10,7 @@ namespace napgnn::reasoning {
 Decoder::Decoder(Parameters& parameters, const std::string& prefix, const Probe& probe, int64_t dim,
                  const Map* triplet_map, uint64_t seed)
     : kind_(probe), triplet_map_(triplet_map) {
-  MapMaker maker(parameters, seed, prefix + probe.name + "_dec_linear");
+  MapMaker maker(parameters, seed, prefix + probe.name + "_dec_linear", Section::kHead);
   const int64_t width = is_pointer(probe) ? dim : probe.type == ProbeType::kCategorical ? probe.classes : 1;
   const auto add_map = [&](int64_t in, int64_t out) { maps_.push_back(maker.next(in, out)); };
   add_map(3 * dim, width);

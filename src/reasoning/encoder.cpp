@@ -16,7 +16,7 @@ Encoder::Encoder(Parameters& parameters, const std::string& prefix, const std::v
     const Probe& probe = probes[i];
     const bool hint = probe.stage == Stage::kHint;
     if (probe.stage == Stage::kOutput || (hint && !reads_hints)) continue;
-    MapMaker maker(parameters, start.seed, prefix + probe.name + "_enc_linear");
+    MapMaker maker(parameters, start.seed, prefix + probe.name + "_enc_linear", Section::kInput);
     const bool narrow = hint && probe.type == ProbeType::kScalar && start.narrow_scalar_hints;
     Entry entry = {i, probe, is_pointer(probe) ? Location::kEdge : probe.location};
     entry.maps.push_back(

@@ -21,7 +21,8 @@ Map MapMaker::next(int64_t in, int64_t out, int64_t fan_in, float bias) {
 }
 
 Map MapMaker::named(const std::string& name, int64_t in, int64_t out, int64_t fan_in, float bias) const {
-  Map map = {parameters_.matrix(name + ".w", in, out, in), parameters_.constant(name + ".b", out, bias)};
+  Map map = {parameters_.matrix(name + ".w", in, out, in, section_),
+             parameters_.constant(name + ".b", out, bias, section_)};
   Random random(seed_, Stream::kWeights, Hash().add(name).value());
   const double deviation = 1 / std::sqrt(static_cast<double>(fan_in > 0 ? fan_in : in));
   std::vector<float> values(in * out);

@@ -18,8 +18,8 @@ struct Map {
 /// Makes maps with the benchmark's names: STEM, STEM_1, STEM_2 and so on.
 class MapMaker {
  public:
-  MapMaker(Parameters& parameters, uint64_t seed, std::string stem)
-      : parameters_(parameters), seed_(seed), stem_(std::move(stem)) {}
+  MapMaker(Parameters& parameters, uint64_t seed, std::string stem, Section section = Section::kBody)
+      : parameters_(parameters), seed_(seed), stem_(std::move(stem)), section_(section) {}
 
   /// Weights are normal, cut at twice their deviation, which is 1 / sqrt(fan_in); 0 stands for `in`.
   Map next(int64_t in, int64_t out, int64_t fan_in = 0, float bias = 0);
@@ -29,6 +29,7 @@ class MapMaker {
   Parameters& parameters_;
   uint64_t seed_;
   std::string stem_;
+  Section section_;
   int count_ = 0;
 };
 

@@ -72,14 +72,16 @@ void check_sizes(const std::string& name, int64_t first, int64_t second) {
 
 class OwnLayer final : public napgnn::Block {
  public:
-  explicit OwnLayer(Layer layer) : layer_(std::move(layer)) {}
+  OwnLayer(Layer layer, SignedPool signed_pool) : layer_(std::move(layer)), signed_(std::move(signed_pool)) {}
 
   napgnn::Tensor forward(const napgnn::Tensor& x, const GraphBatch& batch, Pass& /*pass*/) const override {
-    return inner(layer_(Access::of<Graph>(std::make_shared<napgnn::Graph>(batch.graph)), outer(x)));
+    const Graph graph = Access::of<Graph>(std::make_shared<napgnn::Graph>(batch.graph));
+    return signed_.add_to(inner(layer_(graph, outer(x))), x, batch);
   }
 
  private:
   Layer layer_;
+  SignedPool signed_;
 };
 
 }  // namespace
@@ -224,9 +226,12 @@ void register_aggregator(const std::string& name, MakeLayer make) {
     if (config.edge_inputs.total() > 0)
       fail_usage("an aggregator of one's own cannot read the features of edges");
     auto borrowed = Access::of<Parameters>({std::shared_ptr<void>(), &parameters});
-    return std::make_unique<OwnLayer>(make(borrowed, prefix, config.dim));
+    Layer layer = make(borrowed, prefix, config.dim);
+    return std::make_unique<OwnLayer>(std::move(layer),
+                                      SignedPool(parameters, prefix, config, Reducer::kMean));
   };
-  napgnn::register_aggregator({name, false, in_matched_block(make_layer)});
+  napgnn::register_aggregator(
+      {.name = name, .make_block = in_matched_block(make_layer), .takes_edge_inputs = false});
 }
 
 }  // namespace napgnn::nn
