@@ -24,7 +24,6 @@ target_compile_definitions(napgnn_io PRIVATE ZLIB_CONST)
 napgnn_layer(transforms FOLDER transforms USES napgnn_graph HIDES Boost::headers)
 napgnn_layer(formats FOLDER formats
   USES napgnn_transforms napgnn_io HIDES pugixml::pugixml nlohmann_json::nlohmann_json)
-set_target_properties(napgnn_formats PROPERTIES UNITY_BUILD OFF)
 napgnn_layer(generators FOLDER generators EXCEPT /clrs/
   USES napgnn_clrs napgnn_io HIDES Boost::headers nlohmann_json::nlohmann_json)
 target_compile_options(napgnn_generators PRIVATE -ffp-contract=off)

@@ -9,7 +9,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::dimacs {
 namespace {
 
 char kind_of(const Lines& lines) { return static_cast<char>(lines.words()[0][0] | 0x20); }
@@ -136,18 +136,18 @@ Dataset parse(const TextFile& file, const ReadOptions& options, const Notify& no
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  Losses losses(data, destination.path);
-  const Column* const weight = losses.edge_value();
+  DroppedFields dropped(data, destination.path);
+  const Column* const weight = dropped.edge_value();
   const Column* node_weight = nullptr;
   for (const Column& column : data.node_columns) {
     if (!data.directed && column.name == kWeightName && !column.categorical && column.width == 1)
       node_weight = &column;
   }
-  losses.add_node_ids();
-  losses.add_columns({weight, node_weight});
-  losses.add_graphs();
-  losses.add_splits();
-  losses.report("DIMACS", "", notify);
+  dropped.add_node_ids();
+  dropped.add_columns({weight, node_weight});
+  dropped.add_graphs();
+  dropped.add_splits();
+  dropped.report("DIMACS", "", notify);
   if (data.directed && weight == nullptr)
     notify(destination.path.string() + ": an arc needs a length, so each is given 1");
   TextOutput out(destination);
@@ -171,8 +171,8 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format dimacs_format() {
+Format format() {
   return {"dimacs", recognises, read_text<parse>, {".dimacs", ".col", ".gr", ".clq", ".max", ".min"}, write};
 }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::dimacs

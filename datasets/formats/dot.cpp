@@ -10,7 +10,7 @@
 #include "datasets/formats/format.hpp"
 #include "datasets/io/output.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::dot {
 namespace {
 
 /// In a layout: every backslash in the file is written twice.
@@ -144,7 +144,7 @@ class DotReader {
   DotReader(const TextFile& file, const Notify& notify)
       : file_(file),
         notify_(notify),
-        lexer_(file, Layout(file.text(), file.place()).says(kDoubled)),
+        lexer_(file, ColumnLayout(file.text(), file.place()).says(kDoubled)),
         graph_(file, GraphBuilder::Nodes::kImplied),
         budget_(kFreeWork + kWorkPerByte * std::ssize(file.text())) {}
 
@@ -336,12 +336,12 @@ bool needs_doubling(std::string_view text) {
   return false;
 }
 
-bool needs_doubling(const Dataset& data, const Flat& flat) {
+bool needs_doubling(const Dataset& data, const FieldSet& written) {
   const auto any = [](const std::vector<std::string>& texts) {
     return std::any_of(texts.begin(), texts.end(),
                        [](const std::string& text) { return needs_doubling(text); });
   };
-  for (const std::vector<Field>* fields : {&flat.nodes, &flat.edges, &flat.graph}) {
+  for (const std::vector<Field>* fields : {&written.nodes, &written.edges, &written.graph}) {
     for (const Field& field : *fields) {
       if (needs_doubling(field.name) || any(field.column->categories)) return true;
     }
@@ -350,8 +350,8 @@ bool needs_doubling(const Dataset& data, const Flat& flat) {
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
-  const bool doubled = needs_doubling(data, flat);
+  const FieldSet written(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
+  const bool doubled = needs_doubling(data, written);
   if (doubled)
     notify(destination.path.string() +
            ": DOT cannot end a string with a backslash, so every backslash is written twice");
@@ -369,23 +369,23 @@ void write(const Dataset& data, const Destination& destination, const Notify& no
       if (!text.empty())
         out << (std::exchange(any, true) ? ", " : " [") << string(field.name) << "=" << string(text);
     }
-    out << (any ? "];\n" : &fields == &flat.graph ? " [];\n" : ";\n");
+    out << (any ? "];\n" : &fields == &written.graph ? " [];\n" : ";\n");
   };
-  out << "// " << flat.layout << (doubled ? concat(" ", kDoubled) : "")
+  out << "// " << written.layout << (doubled ? concat(" ", kDoubled) : "")
       << (data.directed ? "\ndigraph " : "\ngraph ")
-      << (flat.graph_name.empty() ? "" : string(flat.graph_name) + " ") << "{\n";
-  if (!flat.graph.empty()) {
+      << (written.graph_name.empty() ? "" : string(written.graph_name) + " ") << "{\n";
+  if (!written.graph.empty()) {
     out << "  graph";
-    end_statement(flat.graph, 0);
+    end_statement(written.graph, 0);
   }
   for (int64_t node = 0; node < data.num_nodes(); ++node) {
-    out << "  " << string(flat.id(node));
-    end_statement(flat.nodes, node);
+    out << "  " << string(written.id(node));
+    end_statement(written.nodes, node);
   }
   for (int64_t e = 0; e < data.num_edges(); ++e) {
-    out << "  " << string(flat.id(data.src[e])) << (data.directed ? " -> " : " -- ")
-        << string(flat.id(data.dst[e]));
-    end_statement(flat.edges, e);
+    out << "  " << string(written.id(data.src[e])) << (data.directed ? " -> " : " -- ")
+        << string(written.id(data.dst[e]));
+    end_statement(written.edges, e);
   }
   (out << "}\n").commit();
 }
@@ -405,6 +405,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format dot_format() { return {"dot", recognises, read_text<parse>, {".dot", ".gv"}, write}; }
+Format format() { return {"dot", recognises, read_text<parse>, {".dot", ".gv"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::dot

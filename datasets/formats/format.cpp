@@ -20,11 +20,14 @@ namespace napgnn {
   FORMAT(tsv)                  \
   FORMAT(edgelist)
 
-#define NAPGNN_DECLARE(name) Format name##_format();
+#define NAPGNN_DECLARE(name) \
+  namespace formats::name {  \
+  Format format();           \
+  }
 NAPGNN_FORMATS(NAPGNN_DECLARE)
 
 const std::vector<Format>& all_formats() {
-#define NAPGNN_LIST(name) name##_format(),
+#define NAPGNN_LIST(name) formats::name::format(),
   static const std::vector<Format> formats = {NAPGNN_FORMATS(NAPGNN_LIST)};
   return formats;
 }

@@ -6,7 +6,7 @@
 
 #include "core/atomic_file.hpp"
 #include "core/fail.hpp"
-#include "datasets/formats/common/flat.hpp"
+#include "datasets/formats/common/fields.hpp"
 #include "datasets/formats/common/read_options.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/text.hpp"
@@ -14,8 +14,8 @@
 
 namespace napgnn {
 
-/// A file format. To add one, define `Format NAME_format()` in a new file of this folder, and add NAME to the
-/// list in format.cpp.
+/// A file format. To add one, define `Format format()` in the namespace `napgnn::formats::NAME`, in a new
+/// file of this folder, and add NAME to the list in format.cpp.
 struct Format {
   std::string name;  ///< As --from and --to take it.
 
@@ -43,7 +43,7 @@ TextFile open_text(const Input& input);
 template <Dataset (*parse)(const TextFile&, const ReadOptions&, const Notify&)>
 Dataset read_text(const Input& input, const ReadOptions& options, const Notify& notify) {
   const TextFile file = open_text(input);
-  const Layout layout(file.text(), file.place());
+  const ColumnLayout layout(file.text(), file.place());
   Dataset data = parse(file, layout.inform(options), notify);
   layout.restore(data, notify);
   return data;

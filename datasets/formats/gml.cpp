@@ -13,7 +13,7 @@
 #include "datasets/io/unicode.hpp"
 #include "datasets/transforms/edge_counts.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::gml {
 namespace {
 
 /// The character that `&name;` stands for, or 0. GML takes its names from ISO 8859-1.
@@ -251,21 +251,21 @@ void write_fields(TextOutput& out, const std::vector<Field>& fields, int64_t row
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  const Flat flat(
+  const FieldSet written(
       data, {{"id", "label"}, {"source", "target", "key"}, {"directed", "multigraph", "node", "edge"}, true},
       destination.path, notify);
   TextOutput out(destination);
-  out << "# " << flat.layout << "\ngraph [\n  directed " << (data.directed ? "1\n" : "0\n");
+  out << "# " << written.layout << "\ngraph [\n  directed " << (data.directed ? "1\n" : "0\n");
   if (has_parallel_edges(data)) out << "  multigraph 1\n";
-  write_fields(out, flat.graph, 0, "  ");
+  write_fields(out, written.graph, 0, "  ");
   for (int64_t node = 0; node < data.num_nodes(); ++node) {
-    out << "  node [\n    id " << node << "\n    label " << gml_string(flat.id(node)) << "\n";
-    write_fields(out, flat.nodes, node, "    ");
+    out << "  node [\n    id " << node << "\n    label " << gml_string(written.id(node)) << "\n";
+    write_fields(out, written.nodes, node, "    ");
     out << "  ]\n";
   }
   for (int64_t e = 0; e < data.num_edges(); ++e) {
     out << "  edge [\n    source " << data.src[e] << "\n    target " << data.dst[e] << "\n";
-    write_fields(out, flat.edges, e, "    ");
+    write_fields(out, written.edges, e, "    ");
     out << "  ]\n";
   }
   (out << "]\n").commit();
@@ -284,6 +284,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format gml_format() { return {"gml", recognises, read_text<parse>, {".gml"}, write}; }
+Format format() { return {"gml", recognises, read_text<parse>, {".gml"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::gml

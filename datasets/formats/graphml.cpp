@@ -11,7 +11,7 @@
 #include "datasets/io/output.hpp"
 #include "datasets/io/unicode.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::graphml {
 namespace {
 
 using Element = pugi::xml_node;
@@ -254,11 +254,11 @@ std::string escaped(std::string_view text, int64_t& replaced) {
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  const Flat flat(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
+  const FieldSet written(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
   int64_t replaced = 0;
   const auto xml = [&replaced](std::string_view text) { return escaped(text, replaced); };
   TextOutput out(destination);
-  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " << flat.layout
+  out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " << written.layout
       << " -->\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
   const auto write_keys = [&](const std::vector<Field>& fields, std::string_view owner) {
     constexpr std::array kTypes = {"long", "double", "boolean", "string"};
@@ -274,21 +274,21 @@ void write(const Dataset& data, const Destination& destination, const Notify& no
       if (!text.empty()) out << "<data key=\"" << prefix << i << "\">" << xml(text) << "</data>";
     }
   };
-  write_keys(flat.graph, "graph");
-  write_keys(flat.nodes, "node");
-  write_keys(flat.edges, "edge");
-  out << "  <graph" << (flat.graph_name.empty() ? "" : " id=\"" + xml(flat.graph_name) + "\"")
+  write_keys(written.graph, "graph");
+  write_keys(written.nodes, "node");
+  write_keys(written.edges, "edge");
+  out << "  <graph" << (written.graph_name.empty() ? "" : " id=\"" + xml(written.graph_name) + "\"")
       << " edgedefault=\"" << (data.directed ? "directed" : "undirected") << "\">";
-  write_data(flat.graph, "g", 0);
+  write_data(written.graph, "g", 0);
   for (int64_t node = 0; node < data.num_nodes(); ++node) {
-    out << "\n    <node id=\"" << xml(flat.id(node)) << "\">";
-    write_data(flat.nodes, "n", node);
+    out << "\n    <node id=\"" << xml(written.id(node)) << "\">";
+    write_data(written.nodes, "n", node);
     out << "</node>";
   }
   for (int64_t e = 0; e < data.num_edges(); ++e) {
-    out << "\n    <edge source=\"" << xml(flat.id(data.src[e])) << "\" target=\"" << xml(flat.id(data.dst[e]))
-        << "\">";
-    write_data(flat.edges, "e", e);
+    out << "\n    <edge source=\"" << xml(written.id(data.src[e])) << "\" target=\""
+        << xml(written.id(data.dst[e])) << "\">";
+    write_data(written.edges, "e", e);
     out << "</edge>";
   }
   (out << "\n  </graph>\n</graphml>\n").commit();
@@ -305,6 +305,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format graphml_format() { return {"graphml", recognises, read_text<parse>, {".graphml", ".xml"}, write}; }
+Format format() { return {"graphml", recognises, read_text<parse>, {".graphml", ".xml"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::graphml

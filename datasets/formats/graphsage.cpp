@@ -12,7 +12,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/json.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::graphsage {
 namespace {
 
 const std::vector<std::string_view> kSuffixes = {"-G.json", "-id_map.json", "-class_map.json", "-feats.npy"};
@@ -62,7 +62,7 @@ Column read_features(const Input& input, const std::string& stem, const Dataset&
     fail(input.place(stem + "-id_map.json"), "it gives the node ", excerpt(id_at(data.node_ids, node)),
          " no row among the ", array.shape()[0], " of the features");
   }
-  Column features = column_from_array(kFeaturesName, Role::kFeature, array.shape()[1], array);
+  Column features = npz::column_from_array(kFeaturesName, Role::kFeature, array.shape()[1], array);
   select_rows(features, rows);
   return features;
 }
@@ -85,8 +85,8 @@ void take_split(Dataset& data) {
 Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
   const std::string stem = input.stem(kSuffixes, notify);
   // NetworkX 1, for which the layout was made, writes positions.
-  Dataset data =
-      read_node_link({input.read(stem + "-G.json"), input.place(stem + "-G.json")}, true, options, notify);
+  Dataset data = json::read_node_link({input.read(stem + "-G.json"), input.place(stem + "-G.json")}, true,
+                                      options, notify);
   take_split(data);
   Column label = NodeMap::read(input, stem + "-class_map.json", data, notify);
   if (label.width == 1) label = as_categories(label);
@@ -106,6 +106,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format graphsage_format() { return {"graphsage", recognises, read}; }
+Format format() { return {"graphsage", recognises, read}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::graphsage

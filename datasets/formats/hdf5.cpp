@@ -10,7 +10,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::hdf5 {
 namespace {
 
 constexpr const char* kFormatName = "napgnn-dataset";
@@ -207,6 +207,6 @@ bool recognises(const Input& input) { return input.head().starts_with("\x89HDF")
 
 }  // namespace
 
-Format hdf5_format() { return {"hdf5", recognises, read, {".h5", ".hdf5"}, write}; }
+Format format() { return {"hdf5", recognises, read, {".h5", ".hdf5"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::hdf5

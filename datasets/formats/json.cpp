@@ -14,7 +14,7 @@
 #include "datasets/io/output.hpp"
 #include "datasets/transforms/edge_counts.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::json {
 namespace {
 
 class NodeLinkReader final : public JsonVisitor {
@@ -57,7 +57,7 @@ class NodeLinkReader final : public JsonVisitor {
     const std::string& key = path.back();
     if (path.size() == 1) {
       if (key == "directed") data_.directed = text == "true" || text == "1";
-      if (key == "adjacency" || key == "elements") other_layout_ = key;
+      if (key == "adjacency" || key == "elements") other_style_ = key;
       if (key != "directed" && key != "multigraph" && key != "napgnn" && text != "[]")
         graph_.set(key, 0, cell, text);
     } else if (part_ == Part::kGraph) {
@@ -81,9 +81,9 @@ class NodeLinkReader final : public JsonVisitor {
   Dataset finish(bool prefer_positions, const ReadOptions& options, const Notify& notify) && {
     if (!has_edges_) {
       fail(file_.place(), "it is JSON, but has no list 'links' or 'edges'",
-           other_layout_.empty()
+           other_style_.empty()
                ? ""
-               : concat("; its layout with '", other_layout_, "' is not read, so save it as node-link data"));
+               : concat("; its layout with '", other_style_, "' is not read, so save it as node-link data"));
     }
     const Attributes::Context context{file_.place(), options, notify};
     data_.node_columns = std::move(nodes_).finish(std::ssize(ids_), context);
@@ -166,7 +166,7 @@ class NodeLinkReader final : public JsonVisitor {
   std::vector<size_t> node_positions_, edge_positions_;
   std::array<std::optional<NodeIndex::Key>, 2> ends_;
   Part part_ = Part::kOther;
-  std::string other_layout_;
+  std::string other_style_;
   bool has_edges_ = false, has_ids_ = false, numeric_ends_ = true;
   bool pair_ = false;  ///< The link is a list: source, target and perhaps a weight.
 };
@@ -185,26 +185,26 @@ void write_fields(TextOutput& out, const std::vector<Field>& fields, int64_t row
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  const Flat flat(data, {{"id"}, {"source", "target", "key"}}, destination.path, notify);
+  const FieldSet written(data, {{"id"}, {"source", "target", "key"}}, destination.path, notify);
   bool numbered = true;
   for (int64_t node = 0; numbered && node < data.num_nodes(); ++node)
-    numbered = plain_integer(flat.id(node)).has_value();
-  const auto id = [&](int64_t node) { return numbered ? flat.id(node) : json_string(flat.id(node)); };
+    numbered = plain_integer(written.id(node)).has_value();
+  const auto id = [&](int64_t node) { return numbered ? written.id(node) : json_string(written.id(node)); };
   TextOutput out(destination);
-  out << "{\"napgnn\": \"" << flat.layout << "\",\n \"directed\": " << (data.directed ? "true" : "false")
+  out << "{\"napgnn\": \"" << written.layout << "\",\n \"directed\": " << (data.directed ? "true" : "false")
       << ",\n \"multigraph\": " << (has_parallel_edges(data) ? "true" : "false") << ",\n \"graph\": {";
-  write_fields(out, flat.graph, 0, true);
+  write_fields(out, written.graph, 0, true);
   out << "},\n \"nodes\": [";
   for (int64_t node = 0; node < data.num_nodes(); ++node) {
     out << (node == 0 ? "\n  {\"id\": " : ",\n  {\"id\": ") << id(node);
-    write_fields(out, flat.nodes, node);
+    write_fields(out, written.nodes, node);
     out << "}";
   }
   out << "],\n \"edges\": [";
   for (int64_t e = 0; e < data.num_edges(); ++e) {
     out << (e == 0 ? "\n  {\"source\": " : ",\n  {\"source\": ") << id(data.src[e])
         << ", \"target\": " << id(data.dst[e]);
-    write_fields(out, flat.edges, e);
+    write_fields(out, written.edges, e);
     out << "}";
   }
   (out << "]}\n").commit();
@@ -224,6 +224,6 @@ Dataset read_node_link(const TextFile& file, bool prefer_positions, const ReadOp
   return std::move(reader).finish(prefer_positions, options, notify);
 }
 
-Format json_format() { return {"json", recognises, read_text<parse>, {".json"}, write}; }
+Format format() { return {"json", recognises, read_text<parse>, {".json"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::json

@@ -7,7 +7,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/rows.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::linqs {
 namespace {
 
 const std::vector<std::string_view> kSuffixes = {".content", ".cites"};
@@ -72,6 +72,6 @@ bool recognises(const Input& input) { return input.has_stem(kSuffixes); }
 
 }  // namespace
 
-Format linqs_format() { return {"linqs", recognises, read}; }
+Format format() { return {"linqs", recognises, read}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::linqs

@@ -10,7 +10,7 @@
 #include "datasets/io/output.hpp"
 #include "datasets/transforms/edge_counts.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::mtx {
 namespace {
 
 struct Banner {
@@ -183,13 +183,13 @@ std::vector<int64_t> entries_of(const Dataset& data, const Column* weight) {
 }
 
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
-  Losses losses(data, destination.path);
-  const Column* const weight = losses.edge_value();
-  losses.add_node_ids();
-  losses.add_columns({weight});
-  losses.add_graphs();
-  losses.add_splits();
-  losses.report("Matrix Market", "", notify);
+  DroppedFields dropped(data, destination.path);
+  const Column* const weight = dropped.edge_value();
+  dropped.add_node_ids();
+  dropped.add_columns({weight});
+  dropped.add_graphs();
+  dropped.add_splits();
+  dropped.report("Matrix Market", "", notify);
   const std::vector<int64_t> entries = entries_of(data, weight);
   const bool merged = std::ssize(entries) < data.num_edges();
   if (merged)
@@ -214,6 +214,6 @@ bool recognises(const Input& input) { return has_banner(input.text_head()); }
 
 }  // namespace
 
-Format mtx_format() { return {"mtx", recognises, read, {".mtx", ".mm"}, write}; }
+Format format() { return {"mtx", recognises, read, {".mtx", ".mm"}, write}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::mtx

@@ -12,7 +12,7 @@
 #include "datasets/graph/categories.hpp"
 #include "datasets/graph/columns.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::npz {
 namespace {
 
 using Keys = std::vector<std::string>;
@@ -340,6 +340,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format npz_format() { return {"npz", recognises, read, {".npz"}, write_npz}; }
+Format format() { return {"npz", recognises, read, {".npz"}, write_npz}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::npz

@@ -6,7 +6,7 @@
 #include "datasets/graph/labels.hpp"
 #include "datasets/io/npz.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::npz {
 namespace {
 
 using Strings = std::vector<std::string>;
@@ -182,4 +182,4 @@ void write_npz(const Dataset& data, const Destination& destination, const Notify
   file.commit();
 }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::npz

@@ -6,7 +6,7 @@
 #include "datasets/formats/format.hpp"
 #include "datasets/io/npy.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::npz {
 
 inline constexpr const char* kNpzLayoutFile = "napgnn_layout.npy";
 
@@ -16,4 +16,4 @@ Column column_from_array(std::string name, Role role, int64_t width, const NpyAr
 Dataset read_own_npz(const Input& input, const Notify& notify);
 void write_npz(const Dataset& data, const Destination& destination, const Notify& notify);
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::npz

@@ -10,7 +10,7 @@
 #include "datasets/io/array.hpp"
 #include "datasets/io/rows.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::ogb {
 namespace {
 
 const std::vector<std::string_view> kSuffixes = {"num-node-list.csv"};
@@ -172,6 +172,6 @@ bool recognises(const Input& input) { return input.has_stem(kSuffixes); }
 
 }  // namespace
 
-Format ogb_format() { return {"ogb", recognises, read}; }
+Format format() { return {"ogb", recognises, read}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::ogb

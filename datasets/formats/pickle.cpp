@@ -389,7 +389,7 @@ Array<float> Pickle::matrix() const {
   return dense;
 }
 
-std::vector<std::pair<int64_t, int64_t>> Pickle::neighbours(int64_t& largest) const {
+std::vector<std::pair<int64_t, int64_t>> Pickle::neighbors(int64_t& largest) const {
   if (root_->kind != Kind::kDictionary) fail(place_, "the pickle does not hold a dictionary");
   std::vector<std::pair<int64_t, int64_t>> pairs;
   for (size_t i = 0; i < root_->items.size(); i += 2) {

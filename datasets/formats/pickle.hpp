@@ -21,7 +21,7 @@ class Pickle {
 
   /// The dictionary that it holds, from integers to lists or sets of integers, as a pair for each of those. A
   /// key with none gives nothing, but counts towards `largest`.
-  std::vector<std::pair<int64_t, int64_t>> neighbours(int64_t& largest) const;
+  std::vector<std::pair<int64_t, int64_t>> neighbors(int64_t& largest) const;
 
   struct Value {
     enum class Kind { kNone, kInteger, kReal, kText, kList, kDictionary, kName, kCall };
@@ -41,7 +41,7 @@ class Pickle {
 
   std::string place_;
   size_t size_;
-  std::deque<Value> values_;  ///< Flat, so that neither deep nesting nor a cycle troubles a destructor.
+  std::deque<Value> values_;  ///< FieldSet, so that neither deep nesting nor a cycle troubles a destructor.
   const Value* root_;
 };
 

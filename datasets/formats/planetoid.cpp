@@ -10,7 +10,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/rows.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::planetoid {
 namespace {
 
 const std::vector<std::string_view> kSuffixes = {".allx", ".ally", ".tx",    ".ty",
@@ -61,7 +61,7 @@ Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& n
 
   Dataset data{.directed = false};
   int64_t largest = known - 1;
-  for (const auto& [src, dst] : open(".graph").neighbours(largest)) {
+  for (const auto& [src, dst] : open(".graph").neighbors(largest)) {
     if (std::min(src, dst) < 0) fail(place(".graph"), "it names the node ", std::min(src, dst));
     data.src.push_back(static_cast<int32_t>(src));
     data.dst.push_back(static_cast<int32_t>(dst));
@@ -103,6 +103,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format planetoid_format() { return {"planetoid", recognises, read}; }
+Format format() { return {"planetoid", recognises, read}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::planetoid

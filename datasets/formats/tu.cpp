@@ -12,7 +12,7 @@
 #include "datasets/io/rows.hpp"
 #include "datasets/transforms/edge_counts.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::tu {
 namespace {
 
 const std::vector<std::string_view> kSuffixes = {
@@ -232,6 +232,6 @@ bool recognises(const Input& input) {
 
 }  // namespace
 
-Format tu_format() { return {"tu", recognises, read, {}, write_tu}; }
+Format format() { return {"tu", recognises, read, {}, write_tu}; }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::tu

@@ -8,7 +8,7 @@
 #include "datasets/io/output.hpp"
 #include "datasets/transforms/edge_counts.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::tu {
 namespace {
 
 using Columns = std::vector<const Column*>;
@@ -55,7 +55,7 @@ void write_files(const Dataset& data, const Destination& destination, const Noti
   }
   graphs.commit();
 
-  Losses losses(data, destination.path);
+  DroppedFields dropped(data, destination.path);
   Columns kept;
   std::vector<std::string> nameless;
   for (const Unit& unit : kUnits) {
@@ -77,18 +77,18 @@ void write_files(const Dataset& data, const Destination& destination, const Noti
                                          (column.name == kFeaturesName || column.name.starts_with("type"));
       if (!usual) nameless.push_back("'" + column.name + "'");
       if (!named_by_integers(column))
-        losses.add("the names of the categories of '" + column.name + "' (they are numbered)");
+        dropped.add("the names of the categories of '" + column.name + "' (they are numbered)");
     }
     write_columns(file(unit.name + std::string("_labels")), labels);
     write_columns(file(unit.name + std::string("_attributes")), attributes);
   }
   if (!nameless.empty())
-    losses.add(concat("the names and roles of ", join(nameless), " (the values are written)"));
-  losses.add_columns(kept);
-  losses.add_node_ids();
-  if (!data.graph_ids.empty() && !ids_count_from(data.graph_ids, 1)) losses.add("the graphs' names");
-  losses.add_splits();
-  losses.report("TU", "", notify);
+    dropped.add(concat("the names and roles of ", join(nameless), " (the values are written)"));
+  dropped.add_columns(kept);
+  dropped.add_node_ids();
+  if (!data.graph_ids.empty() && !ids_count_from(data.graph_ids, 1)) dropped.add("the graphs' names");
+  dropped.add_splits();
+  dropped.report("TU", "", notify);
   folder.commit(owned);
 }
 
@@ -105,4 +105,4 @@ void write_tu(const Dataset& data, const Destination& destination, const Notify&
   write_files(both_ways, destination, notify);
 }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::tu

@@ -2,9 +2,9 @@
 
 #include "datasets/formats/format.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::tu {
 
 /// Writes a folder, whose files take their NAME from it.
 void write_tu(const Dataset& data, const Destination& destination, const Notify& notify);
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::tu

@@ -23,7 +23,7 @@ std::optional<GeneratorName> parse_generator_name(std::string_view dataset) {
   if (colon != std::string_view::npos) name.member = dataset.substr(colon + 1);
   if (name.member.empty()) return name;
   if (name.suite == Suite::kTask) {
-    find_named(tasks::rules(), "task", name.member);
+    find_named(sequences::rules(), "task", name.member);
   } else {
     recipe_named(name);
   }
@@ -33,7 +33,8 @@ std::optional<GeneratorName> parse_generator_name(std::string_view dataset) {
 std::vector<SuiteMember> members_of(Suite suite) {
   std::vector<SuiteMember> members;
   if (suite == Suite::kTask) {
-    for (const tasks::Rule& rule : tasks::rules()) members.push_back({"task:" + rule.name, rule.summary});
+    for (const sequences::Rule& rule : sequences::rules())
+      members.push_back({"task:" + rule.name, rule.summary});
   } else {
     for (const clrs::Recipe& recipe : recipes_of(suite))
       members.push_back({recipe.dataset_name(), recipe.summary});

@@ -34,7 +34,7 @@ void read_pickle(std::string_view bytes) {
     pickle.matrix();
   } catch (const Error&) {
     int64_t largest = 0;
-    pickle.neighbours(largest);
+    pickle.neighbors(largest);
   }
 }
 

@@ -133,8 +133,8 @@ TEST_CASE("a sparse sample of 100,000 nodes holds little more than its edges and
 }
 
 TEST_CASE("every task's answers follow its rule, balanced or not") {
-  for (const tasks::Rule& rule : tasks::rules()) {
-    const tasks::TaskGenerator generator(rule.name);
+  for (const sequences::Rule& rule : sequences::rules()) {
+    const sequences::TaskGenerator generator(rule.name);
     for (const int64_t length : {int64_t{1}, int64_t{6}, generator.task().val_length}) {
       for (const Sequences& drawn :
            {generator.draw(1, 0, 30, length), generator.draw_balanced(1, 0, 30, length)}) {
@@ -156,23 +156,24 @@ TEST_CASE("every task's answers follow its rule, balanced or not") {
 
 TEST_CASE("each round of data bias halves the sequences without a 64, or those with one") {
   const auto share_with_64 = [](int64_t bias) {
-    return share_of_case(tasks::TaskGenerator("cases-all", {.bias = bias}).draw(1, 0, 4000, 128), 0);
+    return share_of_case(sequences::TaskGenerator("cases-all", {.bias = bias}).draw(1, 0, 4000, 128), 0);
   };
   const double without = std::pow(0.99, 128);
   CHECK(std::abs(share_with_64(0) - (1 - without)) < 0.025);
   CHECK(std::abs(share_with_64(2) - (1 - without / 4)) < 0.025);
   CHECK(std::abs(share_with_64(-2) - (1 - without) / 4) < 0.025);
-  CHECK_THROWS_WITH(tasks::TaskGenerator("mode", {.bias = 1}), Mentions("takes no data bias"));
-  CHECK_THROWS_WITH(tasks::TaskGenerator("cases-all", {.vocabulary = 64}), Mentions("the token 64"));
-  CHECK_THROWS_WITH(tasks::TaskGenerator("cases-all").draw(1, 0, 1, 129), Mentions("128 positions"));
+  CHECK_THROWS_WITH(sequences::TaskGenerator("mode", {.bias = 1}), Mentions("takes no data bias"));
+  CHECK_THROWS_WITH(sequences::TaskGenerator("cases-all", {.vocabulary = 64}), Mentions("the token 64"));
+  CHECK_THROWS_WITH(sequences::TaskGenerator("cases-all").draw(1, 0, 1, 129), Mentions("128 positions"));
 }
 
 TEST_CASE("a balanced set has as many of each case, even where one would never occur by chance") {
-  const Sequences set = tasks::TaskGenerator("cases-first", {.length = 4096}).draw_balanced(1, 0, 6, 4096);
+  const Sequences set =
+      sequences::TaskGenerator("cases-first", {.length = 4096}).draw_balanced(1, 0, 6, 4096);
   CHECK(set.cases == std::vector{0, 1, 2, 0, 1, 2});
   std::vector<int32_t> predicted = set.targets;
   for (const int wrong : {1, 2, 5}) ++predicted[wrong];
-  CHECK(tasks::accuracy_by_case(set, predicted) == std::vector{1.0, 0.5, 0.0});
+  CHECK(sequences::accuracy_by_case(set, predicted) == std::vector{1.0, 0.5, 0.0});
 }
 
 }  // namespace napgnn::test

@@ -5,8 +5,8 @@
 
 #include "core/atomic_file.hpp"
 #include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/description.hpp"
 #include "datasets/generators/files/file.hpp"
-#include "datasets/generators/files/layout.hpp"
 #include "datasets/generators/salsa/salsa.hpp"
 #include "generators/samples.hpp"
 #include "support/catch.hpp"
@@ -83,7 +83,7 @@ TEST_CASE("samples that are streamed give the same bytes as those that are kept"
 
 TEST_CASE("a task's file loads as the sequences that were written, over several blocks") {
   const TempFolder folder;
-  const tasks::TaskGenerator generator("local-global", {.length = 3000});
+  const sequences::TaskGenerator generator("local-global", {.length = 3000});
   for (const char* name : {"task.h5", "task.npz"}) {
     write_sequences(generator, 4, 200, 1500, true, folder / name);
     CHECK(same(std::get<Sequences>(read_generated(folder / name)), generator.draw_balanced(4, 0, 200, 1500)));
@@ -99,7 +99,7 @@ TEST_CASE("files of version 1 still load, and their seeds still give the same sa
   CHECK(values_match("generated/fast_mis.v1.npz", "salsa:fast_mis"));
   CHECK(values_match("generated/eccentricity.v1.npz", "salsa:eccentricity"));
   CHECK(same(std::get<Sequences>(read_generated(fixture_path("generated/cases-first.v1.npz"))),
-             tasks::TaskGenerator("cases-first", {.length = 6}).draw(7, 0, 2, 6)));
+             sequences::TaskGenerator("cases-first", {.length = 6}).draw(7, 0, 2, 6)));
 }
 
 TEST_CASE("a damaged file is refused, with the place and the cause") {
@@ -144,7 +144,7 @@ TEST_CASE("generate writes what its options ask for") {
   CHECK(same(samples({"salsa:dfs", "--samples", "2", "--family", "ws"}),
              generator_of("salsa:dfs", {{16}, {.family = clrs::GraphFamily::kWattsStrogatz}}).first(1, 2)));
   CHECK(same(std::get<Sequences>(generate({"task:cases-all", "--part", "val", "--bias", "-2"})),
-             tasks::TaskGenerator("cases-all", {.bias = -2}).draw(2, 0, 1024, 64)));
+             sequences::TaskGenerator("cases-all", {.bias = -2}).draw(2, 0, 1024, 64)));
 }
 
 TEST_CASE("a refused or failed generate says why, and leaves nothing") {

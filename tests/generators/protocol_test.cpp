@@ -173,7 +173,7 @@ TEST_CASE("logits harden to the first greatest, among a sparse node's own edges"
   CHECK(harden(categorical(Location::kNode, 2), sample, Floats{0, 1, 1, 0, 3, 3}) == Floats{1, 0, 0});
   CHECK(harden(kNodePointer, sample, Floats{0, 0, 1, 5, 0, 0, 0, 2, 1}) == Floats{2, 0, 1});
   sample.offsets = {0, 2, 3, 5};
-  sample.neighbours = {0, 2, 1, 0, 2};
+  sample.neighbors = {0, 2, 1, 0, 2};
   CHECK(harden(kNodePointer, sample, Floats{0, 1, -9, 4, 4}) == Floats{2, 1, 0});
   CHECK_THROWS_WITH(harden(kNodePointer, sample, Floats(9)), Mentions("9 logits; expected 5"));
 }
@@ -220,7 +220,7 @@ TEST_CASE("the forecast of memory is within a small factor of what samples take"
       const clrs::Generator generator(recipe, {.sizes = {80}});
       double bytes = 0;
       for (const Sample& sample : generator.first(1, 4).samples) {
-        bytes += sizeof(Sample) + sample.neighbours.size() * sizeof(int32_t);
+        bytes += sizeof(Sample) + sample.neighbors.size() * sizeof(int32_t);
         for (const Floats& values : sample.values) bytes += sizeof(Floats) + values.size() * sizeof(float);
       }
       CHECK(generator.sample_bytes() > 0.7 * bytes / 4);

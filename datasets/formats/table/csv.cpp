@@ -8,7 +8,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::csv {
 namespace {
 
 namespace fs = std::filesystem;
@@ -65,7 +65,8 @@ Dataset read(const Input& input, const ReadOptions& given, const Notify& notify)
       folder && tables.size() == 1 ? tables : mentioning(tables, {"node", "vertices", "vertex"});
 
   const std::string layout_file = (fs::path(edges).parent_path() / kLayoutFile).string();
-  const Layout layout(folder && input.find(layout_file) ? input.read(layout_file) : "", input.place(edges));
+  const ColumnLayout layout(folder && input.find(layout_file) ? input.read(layout_file) : "",
+                            input.place(edges));
   ReadOptions options = layout.inform(given);
   if (layout.present() && options.id_column.empty()) options.id_column = "id";
   if (layout.present() && options.delimiter == 0)
@@ -100,22 +101,23 @@ void write_table(const Destination& destination, std::string_view delimiter, con
   (out << "\n").commit();
 }
 
-void write_edges(const Dataset& data, const Flat& flat, const Destination& destination,
+void write_edges(const Dataset& data, const FieldSet& written, const Destination& destination,
                  std::string_view delimiter) {
   const Names names = data.directed ? Names{"source", "target"} : Names{"source", "target", "Type"};
-  write_table(destination, delimiter, names, flat.edges, data.num_edges(), [&](TextOutput& out, int64_t e) {
-    out << cell(flat.id(data.src[e])) << delimiter << cell(flat.id(data.dst[e]));
-    if (!data.directed) out << delimiter << "Undirected";
-  });
+  write_table(destination, delimiter, names, written.edges, data.num_edges(),
+              [&](TextOutput& out, int64_t e) {
+                out << cell(written.id(data.src[e])) << delimiter << cell(written.id(data.dst[e]));
+                if (!data.directed) out << delimiter << "Undirected";
+              });
 }
 
 void write(const Dataset& data, const Destination& destination, const std::string& extension,
            const Notify& notify) {
   const fs::path& path = destination.path;
   const std::string_view delimiter = extension == ".csv" ? "," : "\t";
-  FlatRules rules{.node_words = {"id"}, .edge_words = {"source", "target"}, .graph_fields = false};
+  FieldRules rules{.node_words = {"id"}, .edge_words = {"source", "target"}, .graph_fields = false};
   if (!data.directed) rules.edge_words.emplace_back("type");
-  Losses losses(data, path);
+  DroppedFields dropped(data, path);
   std::vector<const Column*> kept;
   for (const Column& column : data.edge_columns) kept.push_back(&column);
   if (path.has_extension() && !fs::is_directory(path)) {
@@ -123,31 +125,31 @@ void write(const Dataset& data, const Destination& destination, const std::strin
                   .directed = data.directed,
                   .node_ids = data.node_ids,
                   .edge_columns = data.edge_columns};
-    losses.add_isolated_nodes();
-    losses.add_columns(kept);
-    losses.add_graphs();
-    losses.add_splits();
+    dropped.add_isolated_nodes();
+    dropped.add_columns(kept);
+    dropped.add_graphs();
+    dropped.add_splits();
     if (!data.node_ids.empty() && !can_be_keys(data.node_ids)) {
-      losses.add("node ids that are repeated or empty (nodes are numbered instead)");
+      dropped.add("node ids that are repeated or empty (nodes are numbered instead)");
       edges.node_ids.clear();
     }
-    losses.report("an edge table", "Name a folder, ending in /, to get a node table too", notify);
-    return write_edges(data, Flat(edges, rules, path, notify), destination, delimiter);
+    dropped.report("an edge table", "Name a folder, ending in /, to get a node table too", notify);
+    return write_edges(data, FieldSet(edges, rules, path, notify), destination, delimiter);
   }
   const auto on_graphs = [](const Split& split) { return split.level == Level::kGraph; };
   if (data.num_graphs() == 1) {
     for (const Column& column : data.node_columns) kept.push_back(&column);
-    losses.add_columns(kept);
-    losses.add_graphs();
-    if (std::any_of(data.splits.begin(), data.splits.end(), on_graphs)) losses.add_splits();
-    losses.report("a pair of tables", "", notify);
+    dropped.add_columns(kept);
+    dropped.add_graphs();
+    if (std::any_of(data.splits.begin(), data.splits.end(), on_graphs)) dropped.add_splits();
+    dropped.report("a pair of tables", "", notify);
   }
-  const Flat flat(data, rules, path, notify);
+  const FieldSet written(data, rules, path, notify);
   FolderOutput folder(destination);
-  write_edges(data, flat, folder / ("edges" + extension), delimiter);
-  write_table(folder / ("nodes" + extension), delimiter, {"id"}, flat.nodes, data.num_nodes(),
-              [&flat](TextOutput& out, int64_t node) { out << cell(flat.id(node)); });
-  write_file(folder / kLayoutFile, flat.layout + "\n");
+  write_edges(data, written, folder / ("edges" + extension), delimiter);
+  write_table(folder / ("nodes" + extension), delimiter, {"id"}, written.nodes, data.num_nodes(),
+              [&written](TextOutput& out, int64_t node) { out << cell(written.id(node)); });
+  write_file(folder / kLayoutFile, written.layout + "\n");
   folder.commit({"edges.csv", "nodes.csv", "edges.tsv", "nodes.tsv", kLayoutFile});
 }
 
@@ -155,7 +157,7 @@ bool recognises(const Input& input) { return input.chosen().empty() && !tables_o
 
 }  // namespace
 
-Format csv_format() {
+Format format() {
   return {"csv",
           recognises,
           read,
@@ -165,14 +167,18 @@ Format csv_format() {
           }};
 }
 
-Format tsv_format() {
+}  // namespace napgnn::formats::csv
+
+namespace napgnn::formats::tsv {
+
+Format format() {
   return {"tsv",
           nullptr,
-          read,
+          csv::read,
           {".tsv", ".tab"},
           [](const Dataset& data, const Destination& destination, const Notify& notify) {
-            write(data, destination, ".tsv", notify);
+            csv::write(data, destination, ".tsv", notify);
           }};
 }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::tsv

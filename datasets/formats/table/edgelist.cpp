@@ -5,12 +5,12 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 
-namespace napgnn {
+namespace napgnn::formats::edgelist {
 namespace {
 
 Dataset parse(const TextFile& file, const ReadOptions& given, const Notify& notify) {
   ReadOptions options = given;
-  if (Layout(file.text(), file.place()).present()) {
+  if (ColumnLayout(file.text(), file.place()).present()) {
     if (options.delimiter == 0) options.delimiter = '\t';
     if (!options.header) options.header = false;
   }
@@ -20,16 +20,16 @@ Dataset parse(const TextFile& file, const ReadOptions& given, const Notify& noti
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
   if (data.num_edges() == 0)
     fail(destination.path.string(), "an edge list cannot hold a graph with no edges");
-  Losses losses(data, destination.path);
-  const Column* const weight = losses.edge_value();
-  losses.add_isolated_nodes();
-  losses.add_columns({weight});
-  losses.add_graphs();
-  losses.add_splits();
+  DroppedFields dropped(data, destination.path);
+  const Column* const weight = dropped.edge_value();
+  dropped.add_isolated_nodes();
+  dropped.add_columns({weight});
+  dropped.add_graphs();
+  dropped.add_splits();
   const bool named = can_be_keys(data.node_ids);
   if (!named && !data.node_ids.empty())
-    losses.add("node ids that are repeated or empty (nodes are numbered instead)");
-  losses.report("an edge list", "", notify);
+    dropped.add("node ids that are repeated or empty (nodes are numbered instead)");
+  dropped.report("an edge list", "", notify);
   const auto id = [&](int32_t node) {
     return named ? table_field(data.node_ids[node]) : std::to_string(node);
   };
@@ -46,8 +46,8 @@ void write(const Dataset& data, const Destination& destination, const Notify& no
 
 }  // namespace
 
-Format edgelist_format() {
+Format format() {
   return {"edgelist", nullptr, read_text<parse>, {".edgelist", ".edges", ".txt", ".el", ".ncol"}, write};
 }
 
-}  // namespace napgnn
+}  // namespace napgnn::formats::edgelist

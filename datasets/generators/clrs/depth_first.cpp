@@ -34,7 +34,7 @@ class Walk {
     colour[u] = kGrey;
     enter();
     while (true) {
-      if (find_white_neighbour(graph)) {
+      if (find_white_neighbor(graph)) {
         colour[v] = kGrey;
         below_[v] = u;
         top_ = v;
@@ -73,7 +73,7 @@ class Walk {
  private:
   /// The benchmark scans from the first edge again on every return to u, and ends a failed scan on the last
   /// node.
-  bool find_white_neighbour(const Adjacency& graph) {
+  bool find_white_neighbor(const Adjacency& graph) {
     for (const Arc& arc : graph.from(u)) {
       v = arc.to;
       if (colour[v] == kWhite) return true;

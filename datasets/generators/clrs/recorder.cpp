@@ -75,8 +75,8 @@ void Recorder::start_dense(const Adjacency& graph) {
 void Recorder::start_sparse(const Adjacency& graph, bool weighted) {
   start(graph.num_nodes());
   sample_.offsets = graph.offsets();
-  sample_.neighbours.reserve(graph.arcs().size());
-  for (const Arc& arc : graph.arcs()) sample_.neighbours.push_back(arc.to);
+  sample_.neighbors.reserve(graph.arcs().size());
+  for (const Arc& arc : graph.arcs()) sample_.neighbors.push_back(arc.to);
   if (!weighted) return;
   std::vector<double> weights;
   weights.reserve(graph.arcs().size());

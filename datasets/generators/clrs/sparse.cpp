@@ -36,7 +36,7 @@ void make_sparse(std::string_view where, const std::vector<Probe>& probes, Sampl
     for (int64_t j = 0; j < n; ++j) {
       if (i != j && sample.values[mask][i * n + j] != 1 && sample.values[mask][j * n + i] != 1) continue;
       kept.push_back(i * n + j);
-      sample.neighbours.push_back(static_cast<int32_t>(j));
+      sample.neighbors.push_back(static_cast<int32_t>(j));
     }
     sample.offsets.push_back(std::ssize(kept));
   }

@@ -23,8 +23,8 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
                       const Destination& destination, double kept_bytes = 256e6);
 
 /// Writes the first `count` sequences of generator.draw() or draw_balanced(), a block at a time.
-Written write_sequences(const tasks::TaskGenerator& generator, uint64_t seed, int64_t count, int64_t length,
-                        bool balanced, const Destination& destination);
+Written write_sequences(const sequences::TaskGenerator& generator, uint64_t seed, int64_t count,
+                        int64_t length, bool balanced, const Destination& destination);
 
 bool is_generated_file(const std::filesystem::path& path);
 

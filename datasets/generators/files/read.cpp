@@ -2,8 +2,8 @@
 
 #include "core/fail.hpp"
 #include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/description.hpp"
 #include "datasets/generators/files/file.hpp"
-#include "datasets/generators/files/layout.hpp"
 
 namespace napgnn {
 namespace {
@@ -37,51 +37,50 @@ std::vector<int64_t> read_offsets(const ArrayFileReader& file, const std::string
   return offsets;
 }
 
-ArrayLayout read_layout(const ArrayFileReader& file, const Description& description) {
-  ArrayLayout layout = {.sparse = description.nodes == 0};
+SampleSizes read_sizes(const ArrayFileReader& file, const Description& description) {
+  SampleSizes sizes = {.sparse = description.nodes == 0};
   for (const int32_t length : file.read<int32_t>("lengths", {description.count})) {
     if (length < 1) fail(file.place("lengths"), "a sample has ", length, " frames; expected at least 1");
-    layout.add(description.nodes, description.nodes * description.nodes, length);
-    count_values(file.place("lengths"), {layout.edge_offsets.back()},
+    sizes.add(description.nodes, description.nodes * description.nodes, length);
+    count_values(file.place("lengths"), {sizes.edge_offsets.back()},
                  sizeof(float));  // Before it can overflow.
   }
-  if (layout.sparse) {
-    layout.node_offsets = read_offsets(file, "node_offsets", description.count, kMostSampleNodes);
-    layout.edge_offsets = read_offsets(file, "edge_offsets", description.count, INT32_MAX);
+  if (sizes.sparse) {
+    sizes.node_offsets = read_offsets(file, "node_offsets", description.count, kMostSampleNodes);
+    sizes.edge_offsets = read_offsets(file, "edge_offsets", description.count, INT32_MAX);
   }
-  return layout;
+  return sizes;
 }
 
-void read_edges(const ArrayFileReader& file, const ArrayLayout& layout, std::vector<Sample>& samples) {
-  const std::vector<int32_t> src = file.read<int32_t>("src", {layout.edge_offsets.back()});
-  const std::vector<int32_t> dst = file.read<int32_t>("dst", {layout.edge_offsets.back()});
+void read_edges(const ArrayFileReader& file, const SampleSizes& sizes, std::vector<Sample>& samples) {
+  const std::vector<int32_t> src = file.read<int32_t>("src", {sizes.edge_offsets.back()});
+  const std::vector<int32_t> dst = file.read<int32_t>("dst", {sizes.edge_offsets.back()});
   for (size_t i = 0; i < samples.size(); ++i) {
-    const auto begin = src.begin() + layout.edge_offsets[i];
-    const auto end = src.begin() + layout.edge_offsets[i + 1];
+    const auto begin = src.begin() + sizes.edge_offsets[i];
+    const auto end = src.begin() + sizes.edge_offsets[i + 1];
     if (!std::is_sorted(begin, end) || samples[i].num_nodes > end - begin) {
       fail(file.place("src"), "the edges of sample ", i, " are not grouped by node, with a loop at each");
     }
     for (int64_t node = 0; node <= samples[i].num_nodes; ++node) {
       samples[i].offsets.push_back(std::lower_bound(begin, end, node) - begin);
     }
-    samples[i].neighbours.assign(dst.begin() + layout.edge_offsets[i],
-                                 dst.begin() + layout.edge_offsets[i + 1]);
+    samples[i].neighbors.assign(dst.begin() + sizes.edge_offsets[i], dst.begin() + sizes.edge_offsets[i + 1]);
   }
 }
 
 SampleSet read_samples(const ArrayFileReader& file, const Description& description,
                        const std::string& source) {
-  const ArrayLayout layout = read_layout(file, description);
+  const SampleSizes sizes = read_sizes(file, description);
   SampleSet set = {source, description.name, description.probes};
   for (int64_t i = 0; i < description.count; ++i) {
     set.samples.push_back(
-        {.num_nodes = layout.node_offsets[i + 1] - layout.node_offsets[i], .length = layout.lengths[i]});
+        {.num_nodes = sizes.node_offsets[i + 1] - sizes.node_offsets[i], .length = sizes.lengths[i]});
   }
-  if (layout.sparse) read_edges(file, layout, set.samples);
+  if (sizes.sparse) read_edges(file, sizes, set.samples);
   const auto place = [&](int64_t sample) { return source + ": sample " + std::to_string(sample); };
   int64_t bytes = 0;
   for (const Probe& probe : set.probes) {
-    const std::vector<float> values = file.read<float>(array_name(probe), layout.shape(probe));
+    const std::vector<float> values = file.read<float>(array_name(probe), sizes.shape(probe));
     int64_t start = 0;
     for (int64_t i = 0; i < description.count; ++i) {
       Sample& sample = set.samples[i];
@@ -89,7 +88,7 @@ SampleSet read_samples(const ArrayFileReader& file, const Description& descripti
                            expanded_width(probe, sample.num_nodes);
       sample.values.push_back(
           compact(place(i), probe, sample.num_nodes, std::span(values).subspan(start, used)));
-      start += layout.floats(probe, i);
+      start += sizes.floats(probe, i);
       require_memory(source, bytes += sample.values.back().size() * sizeof(float));
     }
   }
@@ -112,8 +111,8 @@ Sequences read_sequences(const ArrayFileReader& file, const Description& descrip
                          const std::string& source) {
   Sequences sequences;
   try {
-    const tasks::TaskGenerator generator(description.name,
-                                         {description.training_length, description.vocabulary});
+    const sequences::TaskGenerator generator(description.name,
+                                             {description.training_length, description.vocabulary});
     sequences = generator.draw(0, 0, 0, description.nodes);  // None, but with the task and its checks.
   } catch (const UsageError& error) {
     fail(source, error.what());

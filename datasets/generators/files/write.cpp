@@ -2,8 +2,8 @@
 
 #include "core/fail.hpp"
 #include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/description.hpp"
 #include "datasets/generators/files/file.hpp"
-#include "datasets/generators/files/layout.hpp"
 
 namespace napgnn {
 namespace {
@@ -37,7 +37,7 @@ void check_count(const std::filesystem::path& path, int64_t count) {
 
 std::vector<int32_t> senders(const Sample& sample) {
   std::vector<int32_t> src;
-  src.reserve(sample.neighbours.size());
+  src.reserve(sample.neighbors.size());
   for (int32_t node = 0; node < sample.num_nodes; ++node) src.resize(sample.offsets[node + 1], node);
   return src;
 }
@@ -47,22 +47,22 @@ std::vector<int32_t> senders(const Sample& sample) {
 Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
                       const Destination& destination, double kept_bytes) {
   check_count(destination.path, count);
-  constexpr int64_t kLayoutBytesPerSample = 40;
-  require_memory(destination.path.string(), count * kLayoutBytesPerSample);
+  constexpr int64_t kSizeBytesPerSample = 40;
+  require_memory(destination.path.string(), count * kSizeBytesPerSample);
   ArrayFileWriter file(destination);
 
   // The shapes depend on every sample's length, so a first run comes before any writing.
-  ArrayLayout layout = {.sparse = generator.recipe().sparse};
+  SampleSizes sizes = {.sparse = generator.recipe().sparse};
   const bool keep = count == 1 || generator.sample_bytes() * static_cast<double>(count) <= kept_bytes;
   std::vector<Sample> kept;
   clrs::Generator::Run first_run(generator, seed);
   for (int64_t i = 0; i < count; ++i) {
     Sample sample = first_run.next();
-    if (!layout.sparse && i > 0 && sample.num_nodes != layout.node_offsets[1]) {
+    if (!sizes.sparse && i > 0 && sample.num_nodes != sizes.node_offsets[1]) {
       fail(generator.recipe().dataset_name(), "sample ", i, " has ", sample.num_nodes,
-           " nodes, and those before it ", layout.node_offsets[1], "; runs of one size must agree");
+           " nodes, and those before it ", sizes.node_offsets[1], "; runs of one size must agree");
     }
-    layout.add(sample.num_nodes, sample.num_edges(), sample.length);
+    sizes.add(sample.num_nodes, sample.num_edges(), sample.length);
     if (keep) kept.push_back(std::move(sample));
   }
 
@@ -72,27 +72,27 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
     const Probe& probe = generator.probes()[p];
     const std::string name = array_name(probe);
     fillers.push_back({[&, name] {
-                         file.begin<float>(name, layout.shape(probe));
+                         file.begin<float>(name, sizes.shape(probe));
                          file.annotate(name, "location", name_of(probe.location));
                          file.annotate(name, "type", name_of(probe.type));
                        },
                        [&, name, p](const Sample& sample, int64_t index) {
                          require_memory(destination.path.string(),
-                                        layout.floats(probe, index) * sizeof(float));
-                         expanded.assign(layout.floats(probe, index), 0);
+                                        sizes.floats(probe, index) * sizeof(float));
+                         expanded.assign(sizes.floats(probe, index), 0);
                          expand(probe, sample.num_nodes, sample.values[p], expanded.data());
                          file.append(name, expanded);
                        }});
   }
-  if (layout.sparse) {
-    file.write("node_offsets", layout.node_offsets);
-    file.write("edge_offsets", layout.edge_offsets);
-    fillers.push_back({[&] { file.begin<int32_t>("src", {layout.edge_offsets.back()}); },
+  if (sizes.sparse) {
+    file.write("node_offsets", sizes.node_offsets);
+    file.write("edge_offsets", sizes.edge_offsets);
+    fillers.push_back({[&] { file.begin<int32_t>("src", {sizes.edge_offsets.back()}); },
                        [&](const Sample& sample, int64_t) { file.append("src", senders(sample)); }});
-    fillers.push_back({[&] { file.begin<int32_t>("dst", {layout.edge_offsets.back()}); },
-                       [&](const Sample& sample, int64_t) { file.append("dst", sample.neighbours); }});
+    fillers.push_back({[&] { file.begin<int32_t>("dst", {sizes.edge_offsets.back()}); },
+                       [&](const Sample& sample, int64_t) { file.append("dst", sample.neighbors); }});
   }
-  file.write("lengths", layout.lengths);
+  file.write("lengths", sizes.lengths);
   fill(file, fillers, [&](const auto& visit) {
     clrs::Generator::Run run(generator, seed);
     for (int64_t i = 0; i < count; ++i) {
@@ -101,8 +101,8 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
         continue;
       }
       const Sample sample = run.next();
-      if (sample.length != layout.lengths[i] ||
-          sample.num_nodes != layout.node_offsets[i + 1] - layout.node_offsets[i]) {
+      if (sample.length != sizes.lengths[i] ||
+          sample.num_nodes != sizes.node_offsets[i + 1] - sizes.node_offsets[i]) {
         fail(generator.recipe().dataset_name(), "sample ", i,
              " came out differently when made again; all randomness must come from the Draws");
       }
@@ -112,13 +112,13 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
   file.commit(to_text({.name = generator.recipe().name,
                        .seed = seed,
                        .count = count,
-                       .nodes = layout.sparse ? 0 : layout.node_offsets[1],
+                       .nodes = sizes.sparse ? 0 : sizes.node_offsets[1],
                        .probes = generator.probes()}));
-  return {count, layout.node_offsets.back()};
+  return {count, sizes.node_offsets.back()};
 }
 
-Written write_sequences(const tasks::TaskGenerator& generator, uint64_t seed, int64_t count, int64_t length,
-                        bool balanced, const Destination& destination) {
+Written write_sequences(const sequences::TaskGenerator& generator, uint64_t seed, int64_t count,
+                        int64_t length, bool balanced, const Destination& destination) {
   check_count(destination.path, count);
   ArrayFileWriter file(destination);
   const SequenceTask& task = generator.task();

@@ -99,10 +99,10 @@ std::vector<Edge> watts_strogatz(Draws& random, int num_nodes, int degree, doubl
   using Ring = boost::small_world_iterator<boost::minstd_rand, UndirectedTraits>;
   boost::minstd_rand unused;
   std::vector<Edge> edges;
-  std::vector<std::vector<int>> neighbours(num_nodes);
+  std::vector<std::vector<int>> neighbors(num_nodes);
   const auto link = [&](const Edge& edge) {
-    neighbours[edge.u].push_back(edge.v);
-    neighbours[edge.v].push_back(edge.u);
+    neighbors[edge.u].push_back(edge.v);
+    neighbors[edge.v].push_back(edge.u);
   };
   for (Ring pair(unused, num_nodes, degree), end; pair != end; ++pair) {
     link(edges.emplace_back(Edge{static_cast<int>(pair->first), static_cast<int>(pair->second)}));
@@ -110,13 +110,13 @@ std::vector<Edge> watts_strogatz(Draws& random, int num_nodes, int degree, doubl
   // Every node's nearest edge comes first, then every node's second nearest, and so on.
   for (int step = 0; step < degree / 2; ++step) {
     for (int u = 0; u < num_nodes; ++u) {
-      const std::vector<int>& taken = neighbours[u];
+      const std::vector<int>& taken = neighbors[u];
       if (random.uniform() >= probability || count_of(taken) == num_nodes - 1) continue;
       int v = u;
       while (v == u || std::find(taken.begin(), taken.end(), v) != taken.end()) v = random.below(num_nodes);
       Edge& edge = edges[u * (degree / 2) + step];
-      std::erase(neighbours[u], edge.v);
-      std::erase(neighbours[edge.v], u);
+      std::erase(neighbors[u], edge.v);
+      std::erase(neighbors[edge.v], u);
       edge.v = v;
       link(edge);
     }

@@ -7,7 +7,7 @@
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
 
-namespace napgnn::tasks {
+namespace napgnn::sequences {
 namespace {
 
 using Tokens = std::span<const int32_t>;
@@ -192,4 +192,4 @@ std::vector<double> accuracy_by_case(const Sequences& truth, std::span<const int
   return right;
 }
 
-}  // namespace napgnn::tasks
+}  // namespace napgnn::sequences

@@ -10,7 +10,7 @@
 
 // The sequence tasks of "Normalized Attention Without Probability Cage" (Richter and Wattenhofer, 2020).
 
-namespace napgnn::tasks {
+namespace napgnn::sequences {
 
 struct Rule {
   std::string name;
@@ -68,4 +68,4 @@ class TaskGenerator {
 /// occur. `predicted` is laid out as the targets are.
 std::vector<double> accuracy_by_case(const Sequences& truth, std::span<const int32_t> predicted);
 
-}  // namespace napgnn::tasks
+}  // namespace napgnn::sequences

@@ -1,4 +1,4 @@
-#include "datasets/generators/files/layout.hpp"
+#include "datasets/generators/files/description.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -77,21 +77,21 @@ Description parse_description(const std::string& where, const std::string& text)
   }
 }
 
-void ArrayLayout::add(int64_t num_nodes, int64_t num_edges, int64_t length) {
+void SampleSizes::add(int64_t num_nodes, int64_t num_edges, int64_t length) {
   node_offsets.push_back(node_offsets.back() + num_nodes);
   edge_offsets.push_back(edge_offsets.back() + num_edges);
   lengths.push_back(static_cast<int32_t>(length));
   longest = std::max(longest, length);
 }
 
-int64_t ArrayLayout::floats(const Probe& probe, int64_t sample) const {
+int64_t SampleSizes::floats(const Probe& probe, int64_t sample) const {
   const int64_t nodes = node_offsets[sample + 1] - node_offsets[sample];
   const int64_t frames = !probe.per_frame ? 1 : sparse ? lengths[sample] : longest;
   const int64_t cells = cells_of(probe, nodes, edge_offsets[sample + 1] - edge_offsets[sample]);
   return count_values(array_name(probe), {frames, cells, expanded_width(probe, nodes)}, sizeof(float));
 }
 
-Shape ArrayLayout::shape(const Probe& probe) const {
+Shape SampleSizes::shape(const Probe& probe) const {
   Shape shape;
   const bool has_classes = probe.type == ProbeType::kCategorical;
   if (sparse) {

@@ -1,4 +1,4 @@
-#include "datasets/formats/common/flat.hpp"
+#include "datasets/formats/common/fields.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -54,7 +54,8 @@ bool can_be_keys(const std::vector<std::string>& ids) {
 
 std::string Field::text(int64_t row) const { return value_text(*column, row * column->width + offset); }
 
-Flat::Flat(const Dataset& data, const FlatRules& rules, const std::string& place, const Notify& notify)
+FieldSet::FieldSet(const Dataset& data, const FieldRules& rules, const std::string& place,
+                   const Notify& notify)
     : layout(data.directed ? "napgnn-layout-1" : "napgnn-layout-1 undirected"),
       data_(data),
       rules_(rules),
@@ -89,7 +90,7 @@ Flat::Flat(const Dataset& data, const FlatRules& rules, const std::string& place
                   "; napgnn reads the old names"));
 }
 
-void Flat::add_graph_parts() {
+void FieldSet::add_graph_parts() {
   const std::string unit = graphs_on_nodes_ ? "graphs" : "graph";
   if (graphs_on_nodes_) {
     for (int64_t g = 0; g < data_.num_graphs(); ++g) graph_of_node_.resize(data_.node_offsets[g + 1], g);
@@ -109,14 +110,14 @@ void Flat::add_graph_parts() {
   }
 }
 
-void Flat::add_text(const std::string& name, const std::vector<std::string>& values, const std::string& unit,
-                    const std::string& role) {
+void FieldSet::add_text(const std::string& name, const std::vector<std::string>& values,
+                        const std::string& unit, const std::string& role) {
   CategoryBuilder builder;
   for (const std::string& value : values) builder.add(value);
   add(made_.emplace_back(std::move(builder).finish(name, Role::kAttribute)), unit, role);
 }
 
-std::string Flat::choose_name(const Column& column, const std::string& unit) {
+std::string FieldSet::choose_name(const Column& column, const std::string& unit) {
   std::string wanted(trimmed(column.name));
   for (char& letter : wanted) {
     const bool plain = is_letter(letter) || is_digit(letter);
@@ -136,7 +137,7 @@ std::string Flat::choose_name(const Column& column, const std::string& unit) {
 }
 
 /// The unit "graphs" is for a graph's values that are written on each of its nodes.
-void Flat::add(const Column& column, const std::string& unit, const std::string& role) {
+void FieldSet::add(const Column& column, const std::string& unit, const std::string& role) {
   const Column* written = &column;
   if (unit == "graphs") {
     select_rows(made_.emplace_back(column), graph_of_node_);
@@ -157,7 +158,7 @@ void Flat::add(const Column& column, const std::string& unit, const std::string&
   if (name != column.name) layout += ":" + percent_encoded(column.name);
 }
 
-const Column* Losses::edge_value() {
+const Column* DroppedFields::edge_value() {
   if (const Column* const weight = find_weight(data_)) return weight;
   std::vector<const Column*> fitting;
   for (const Column& column : data_.edge_columns) {
@@ -170,7 +171,7 @@ const Column* Losses::edge_value() {
   return fitting[0];
 }
 
-void Losses::add_columns(const std::vector<const Column*>& kept) {
+void DroppedFields::add_columns(const std::vector<const Column*>& kept) {
   for (const Unit& unit : kUnits) {
     std::vector<std::string> names;
     for (const Column& column : data_.*unit.columns) {
@@ -182,11 +183,11 @@ void Losses::add_columns(const std::vector<const Column*>& kept) {
   }
 }
 
-void Losses::add_splits() {
+void DroppedFields::add_splits() {
   if (!data_.splits.empty()) add("the splits");
 }
 
-void Losses::add_graphs() {
+void DroppedFields::add_graphs() {
   if (data_.num_graphs() > 1) {
     add(concat("the division into ", data_.num_graphs(), " graphs"));
   } else if (!data_.graph_ids.empty()) {
@@ -194,21 +195,21 @@ void Losses::add_graphs() {
   }
 }
 
-void Losses::add_isolated_nodes() {
+void DroppedFields::add_isolated_nodes() {
   std::vector<bool> joined(data_.num_nodes());
   for (int64_t e = 0; e < data_.num_edges(); ++e) joined[data_.src[e]] = joined[data_.dst[e]] = true;
   const int64_t count = std::count(joined.begin(), joined.end(), false);
   if (count > 0) add(counted(count, "isolated node"));
 }
 
-void Losses::add_node_ids() {
+void DroppedFields::add_node_ids() {
   if (!ids_count_from(data_.node_ids, 1)) add("the node ids (nodes are numbered from 1, in order)");
 }
 
-void Losses::report(std::string_view format, std::string_view advice, const Notify& notify) const {
-  if (lost_.empty()) return;
-  notify(concat(place_, ": warning: ", format, " cannot hold ", join(lost_, "; "), advice.empty() ? "" : ". ",
-                advice));
+void DroppedFields::report(std::string_view format, std::string_view advice, const Notify& notify) const {
+  if (dropped_.empty()) return;
+  notify(concat(place_, ": warning: ", format, " cannot hold ", join(dropped_, "; "),
+                advice.empty() ? "" : ". ", advice));
 }
 
 }  // namespace napgnn

@@ -1,6 +1,6 @@
 #pragma once
 
-// Text formats hold one graph with one value per attribute, and know nothing of roles or splits. A Flat
+// Text formats hold one graph with one value per attribute, and know nothing of roles or splits. A FieldSet
 // spreads a Dataset over such attributes. Its layout, one line that goes in a comment, says how to gather
 // them again.
 
@@ -31,17 +31,17 @@ struct Field {
 };
 
 /// What a format allows.
-struct FlatRules {
+struct FieldRules {
   std::vector<std::string> node_words, edge_words, graph_words;  ///< Names that it keeps for itself.
   bool plain_names = false;                                      ///< Only letters, digits and underscores.
   bool names_graph = false;                                      ///< It has a place for a graph's name.
   bool graph_fields = true;
 };
 
-class Flat {
+class FieldSet {
  public:
   /// Points into `data`. Says in notes what it renames or has to leave out.
-  Flat(const Dataset& data, const FlatRules& rules, const std::string& place, const Notify& notify);
+  FieldSet(const Dataset& data, const FieldRules& rules, const std::string& place, const Notify& notify);
 
   /// Distinct, and never empty.
   std::string id(int64_t node) const { return own_ids_ ? data_.node_ids[node] : std::to_string(node); }
@@ -58,7 +58,7 @@ class Flat {
   std::string choose_name(const Column& column, const std::string& unit);
 
   const Dataset& data_;
-  const FlatRules& rules_;
+  const FieldRules& rules_;
   bool own_ids_, graphs_on_nodes_;
   std::deque<Column> made_;
   std::vector<int64_t> graph_of_node_;
@@ -67,17 +67,17 @@ class Flat {
 };
 
 /// The layout that a file carries, if any.
-class Layout {
+class ColumnLayout {
  public:
   /// Looks near the start of `text`.
-  Layout(std::string_view text, std::string place);
+  ColumnLayout(std::string_view text, std::string place);
 
   bool present() const { return present_; }
 
   /// `options`, with the columns that the layout knows to be text.
   ReadOptions inform(ReadOptions options) const;
 
-  /// Undoes Flat. Attributes that the layout does not name, as in any other program's file, get guessed
+  /// Undoes FieldSet. Attributes that the layout does not name, as in any other program's file, get guessed
   /// roles.
   void restore(Dataset& data, const Notify& notify) const;
 
@@ -97,14 +97,14 @@ class Layout {
 };
 
 /// For formats that hold little more than edges: one note that names the rest.
-class Losses {
+class DroppedFields {
  public:
-  Losses(const Dataset& data, std::string place) : data_(data), place_(std::move(place)) {}
+  DroppedFields(const Dataset& data, std::string place) : data_(data), place_(std::move(place)) {}
 
   /// The weight, or else the only edge column of single numbers, which then stands in for it. May be null.
   const Column* edge_value();
 
-  void add(std::string what) { lost_.push_back(std::move(what)); }
+  void add(std::string what) { dropped_.push_back(std::move(what)); }
 
   /// Every column but `kept`.
   void add_columns(const std::vector<const Column*>& kept);
@@ -121,7 +121,7 @@ class Losses {
  private:
   const Dataset& data_;
   std::string place_;
-  std::vector<std::string> lost_;
+  std::vector<std::string> dropped_;
 };
 
 }  // namespace napgnn

@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 #include "datasets/formats/common/attributes.hpp"
-#include "datasets/formats/common/flat.hpp"
+#include "datasets/formats/common/fields.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 #include "datasets/transforms/splits.hpp"
@@ -33,14 +33,14 @@ std::string percent_decoded(std::string_view code) {
 }
 
 /// A unit's columns as the file has them. Those that are taken leave a column with no name behind.
-class Fields {
+class FileColumns {
  public:
-  explicit Fields(std::vector<Column> columns) : columns_(std::move(columns)) {
+  explicit FileColumns(std::vector<Column> columns) : columns_(std::move(columns)) {
     for (Column& column : columns_) by_name_[column.name] = &column;
   }
 
   /// Nothing if the file has none of the entry's fields, as when someone has removed them.
-  std::optional<Column> gather(const Layout::Entry& entry, const std::string& place) {
+  std::optional<Column> gather(const ColumnLayout::Entry& entry, const std::string& place) {
     if (entry.width <= 1) {
       std::optional<Column> column = take(entry.field);
       if (!column || column->width != 1) return column;
@@ -100,7 +100,7 @@ std::vector<int64_t> divide(Dataset& data, const Column& numbers, const std::str
   return members;
 }
 
-void place_column(Dataset& data, const Layout::Entry& entry, Column column, const std::string& place,
+void place_column(Dataset& data, const ColumnLayout::Entry& entry, Column column, const std::string& place,
                   const Notify& notify) {
   const bool on_nodes = entry.unit == "node";
   if (entry.role == "split" && entry.unit != "edge") {
@@ -124,7 +124,7 @@ void place_column(Dataset& data, const Layout::Entry& entry, Column column, cons
 
 }  // namespace
 
-Layout::Layout(std::string_view text, std::string place) : place_(std::move(place)) {
+ColumnLayout::ColumnLayout(std::string_view text, std::string place) : place_(std::move(place)) {
   const size_t start = text.substr(0, kLatestMarker + kMarker.size()).find(kMarker);
   if (start == text.npos) return;
   text.remove_prefix(start + kMarker.size());
@@ -146,11 +146,11 @@ Layout::Layout(std::string_view text, std::string place) : place_(std::move(plac
   }
 }
 
-bool Layout::says(std::string_view word) const {
+bool ColumnLayout::says(std::string_view word) const {
   return std::find(words_.begin(), words_.end(), word) != words_.end();
 }
 
-ReadOptions Layout::inform(ReadOptions options) const {
+ReadOptions ColumnLayout::inform(ReadOptions options) const {
   for (const Entry& entry : entries_) {
     if (entry.width == 0)
       options.text_columns.insert(text_column_key(entry.unit == "graphs" ? "node" : entry.unit, entry.field));
@@ -158,14 +158,14 @@ ReadOptions Layout::inform(ReadOptions options) const {
   return options;
 }
 
-void Layout::restore(Dataset& data, const Notify& notify) const {
-  Fields nodes(std::exchange(data.node_columns, {}));
-  Fields edges(std::exchange(data.edge_columns, {}));
-  Fields graph(std::exchange(data.graph_columns, {}));
+void ColumnLayout::restore(Dataset& data, const Notify& notify) const {
+  FileColumns nodes(std::exchange(data.node_columns, {}));
+  FileColumns edges(std::exchange(data.edge_columns, {}));
+  FileColumns graph(std::exchange(data.graph_columns, {}));
   std::optional<Column> graph_numbers;
   std::vector<std::pair<const Entry*, Column>> of_graphs;
   for (const Entry& entry : entries_) {
-    Fields& fields = entry.unit == "edge" ? edges : entry.unit == "graph" ? graph : nodes;
+    FileColumns& fields = entry.unit == "edge" ? edges : entry.unit == "graph" ? graph : nodes;
     std::optional<Column> column = fields.gather(entry, place_);
     if (!column) continue;
     if (entry.unit == "graphs") {

@@ -27,7 +27,7 @@ std::string to_text(const Description& description);
 Description parse_description(const std::string& where, const std::string& text);
 
 /// The sizes of a file's samples.
-struct ArrayLayout {
+struct SampleSizes {
   bool sparse = false;
   std::vector<int32_t> lengths;
   std::vector<int64_t> node_offsets = {0}, edge_offsets = {0};
