@@ -2,7 +2,7 @@
 #include "core/names.hpp"
 #include "datasets/generators/catalogue.hpp"
 #include "datasets/generators/clrs/generator.hpp"
-#include "datasets/generators/files/layout.hpp"
+#include "datasets/generators/files/description.hpp"
 #include "datasets/graph/columns.hpp"
 #include "napgnn/files.hpp"
 
@@ -81,14 +81,14 @@ SampleSet draw_samples(const std::string& dataset, const std::string& part, std:
 nb::dict generate_arrays(const std::string& dataset, const std::string& part, std::optional<int> nodes,
                          std::optional<int64_t> samples, std::optional<uint32_t> seed, bool hints) {
   const SampleSet set = without_gil([&] { return draw_samples(dataset, part, nodes, samples, seed, hints); });
-  ArrayLayout layout = {.sparse = set.samples.front().sparse()};
+  SampleSizes layout = {.sparse = set.samples.front().sparse()};
   std::vector<int32_t> src;
   std::vector<int32_t> dst;
   for (const Sample& sample : set.samples) {
     layout.add(sample.num_nodes, sample.num_edges(), sample.length);
     for (int32_t node = 0; layout.sparse && node < sample.num_nodes; ++node)
       src.resize(dst.size() + sample.offsets[node + 1], node);
-    dst.insert(dst.end(), sample.neighbours.begin(), sample.neighbours.end());
+    dst.insert(dst.end(), sample.neighbors.begin(), sample.neighbors.end());
   }
   nb::dict arrays;
   for (size_t p = 0; p < set.probes.size(); ++p) {

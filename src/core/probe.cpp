@@ -18,8 +18,8 @@ void check_edges(std::string_view where, const Sample& sample) {
     fail(where, "the edges are not grouped by node");
   }
   for (int64_t node = 0; node < sample.num_nodes; ++node) {
-    const auto begin = sample.neighbours.begin() + offsets[node];
-    const auto end = sample.neighbours.begin() + offsets[node + 1];
+    const auto begin = sample.neighbors.begin() + offsets[node];
+    const auto end = sample.neighbors.begin() + offsets[node + 1];
     if (std::adjacent_find(begin, end, std::greater_equal()) != end) {
       fail(where, "the neighbours of node ", node, " do not ascend");
     }
@@ -28,7 +28,7 @@ void check_edges(std::string_view where, const Sample& sample) {
   }
   for (int64_t node = 0; node < sample.num_nodes; ++node) {
     for (int64_t entry = offsets[node]; entry < offsets[node + 1]; ++entry) {
-      const int32_t other = sample.neighbours[entry];
+      const int32_t other = sample.neighbors[entry];
       if (sample.entry(other, node) < 0) fail(where, "the edge ", node, " -> ", other, " has no reverse");
     }
   }
@@ -106,9 +106,9 @@ std::span<const float> Sample::frame(int64_t probe, int64_t index) const {
 
 int64_t Sample::entry(int64_t from, int64_t to) const {
   if (!sparse()) return from * num_nodes + to;
-  const auto end = neighbours.begin() + offsets[from + 1];
-  const auto found = std::lower_bound(neighbours.begin() + offsets[from], end, to);
-  return found != end && *found == to ? found - neighbours.begin() : -1;
+  const auto end = neighbors.begin() + offsets[from + 1];
+  const auto found = std::lower_bound(neighbors.begin() + offsets[from], end, to);
+  return found != end && *found == to ? found - neighbors.begin() : -1;
 }
 
 int64_t SampleSet::longest() const {
@@ -161,7 +161,7 @@ std::vector<float> harden(ProbeKind kind, const Sample& sample, std::span<const 
     if (on_edges) {
       const int64_t begin = sample.offsets[i];
       const int64_t entry = begin + first_greatest(logits.subspan(begin, sample.offsets[i + 1] - begin));
-      cells[i] = static_cast<float>(sample.neighbours[entry]);
+      cells[i] = static_cast<float>(sample.neighbors[entry]);
     } else if (chooses) {
       cells[i] = static_cast<float>(first_greatest(logits.subspan(i * choices, choices)));
     } else {

@@ -56,13 +56,13 @@ struct Sample {
   int64_t num_nodes = 0;
   int64_t length = 0;  ///< The number of frames, at least 1, whether or not the hints were kept.
 
-  std::vector<int64_t> offsets;     ///< Sparse only: node i owns the entries [offsets[i], offsets[i + 1]).
-  std::vector<int32_t> neighbours;  ///< Each entry's other end, ascending within a node.
+  std::vector<int64_t> offsets;    ///< Sparse only: node i owns the entries [offsets[i], offsets[i + 1]).
+  std::vector<int32_t> neighbors;  ///< Each entry's other end, ascending within a node.
 
   std::vector<std::vector<float>> values;  ///< For each probe: [cells], or [length, cells] if per_frame.
 
   bool sparse() const { return !offsets.empty(); }
-  int64_t num_edges() const { return sparse() ? std::ssize(neighbours) : num_nodes * num_nodes; }
+  int64_t num_edges() const { return sparse() ? std::ssize(neighbors) : num_nodes * num_nodes; }
 
   /// The values that a probe has in one frame.
   int64_t cells(ProbeKind kind) const { return cells_of(kind, num_nodes, num_edges()); }

@@ -121,7 +121,7 @@ void SteppedRun::set(size_t probe, std::span<const float> cells) {
   const Probe& described = probes()[probe];
   if (described.stage == Stage::kOutput) fail_usage("'", described.name, "' is an output, and cannot be set");
   const Sample alone = {
-      sample_.num_nodes, 1, sample_.offsets, sample_.neighbours, {{cells.begin(), cells.end()}}};
+      sample_.num_nodes, 1, sample_.offsets, sample_.neighbors, {{cells.begin(), cells.end()}}};
   check_sample("set", {described}, alone);
   sample_.values[probe] = alone.values[0];
   hints_[probe].clear();

@@ -58,7 +58,7 @@ Graph Layout::make_pairs(Backend& backend) {
     std::vector<int64_t> next = sample.offsets;
     for (int64_t i = 0, cell = 0; i < n; ++i) {
       for (const int64_t end = sparse ? sample.offsets[i + 1] : cell + n; cell < end; ++cell) {
-        const int64_t j = sparse ? sample.neighbours[cell] : cell - i * n;
+        const int64_t j = sparse ? sample.neighbors[cell] : cell - i * n;
         const int64_t pair = first_pair(b) + cell;
         firsts_[pair] = static_cast<int32_t>(first_node(b) + i);
         seconds_[pair] = static_cast<int32_t>(first_node(b) + j);

@@ -49,7 +49,7 @@ TEST_CASE("a user's graph takes the form of the training graphs") {
   CHECK_THAT(dense.notes, Mentions("divided by 10") && Mentions("both ways"));
 
   const Prepared sparse = prepare("salsa:dijkstra", roads(), "c");
-  CHECK(sparse.sample.neighbours == std::vector<int32_t>{0, 1, 2, 0, 1, 2, 0, 1, 2, 3});
+  CHECK(sparse.sample.neighbors == std::vector<int32_t>{0, 1, 2, 0, 1, 2, 0, 1, 2, 3});
   CHECK(sparse["pi"] == dense["pi"]);
   CHECK(prepare("clrs:bfs", roads(), "c")["pi"] == Values{2, 2, 2, 3});
   CHECK(prepare("clrs:dag_shortest_paths", roads(), "b")["pi"] == Values{0, 1, 1, 3});

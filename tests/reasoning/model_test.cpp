@@ -132,7 +132,7 @@ TEST_CASE("in one step, sparse mode gives pgn's logits on the edges") {
   std::vector<float> on_edges;
   for (int64_t i = 0; i < 7; ++i) {
     for (int64_t e = sample.offsets[i]; e < sample.offsets[i + 1]; ++e)
-      on_edges.push_back(all[7 * i + sample.neighbours[e]]);
+      on_edges.push_back(all[7 * i + sample.neighbors[e]]);
   }
   check_close(output_logits(small_model(sparse, {"pgn"}), 0, sparse.samples)[0].back(), on_edges);
 }

@@ -60,7 +60,7 @@ TEST_CASE("every aggregator has about as many parameters as NAP") {
 
 TEST_CASE("merging equal tokens, and skipping rows of the last block, change nothing") {
   const auto backend = make_cpu_backend(1);
-  const tasks::TaskGenerator generator("mode");
+  const sequences::TaskGenerator generator("mode");
   const Sequences sequences = generator.draw(0, 0, 3, 20);
   for (const Aggregator& aggregator : aggregators()) {
     if (!aggregator.has_complete_form) continue;
@@ -99,7 +99,7 @@ TEST_CASE("global attention reaches the rest of a graph, and no other graph") {
 
 TEST_CASE("training lowers the monoid's penalty for not being associative") {
   const auto backend = make_cpu_backend(1);
-  const tasks::TaskGenerator generator("mode");
+  const sequences::TaskGenerator generator("mode");
   const SequenceModel model(*backend, {"lcm", {.dim = 8}, 1}, generator.task(), 1);
   const GraphBatch batch = model.batch(generator.draw(0, 0, 4, 5), false);
   Adam adam(model.network().parameters(), {});

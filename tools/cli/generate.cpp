@@ -134,18 +134,18 @@ Written generate_sequences(const std::string& name, GenerateCall& options) {
   Given& given = options.given;
   const Request request(given);
   if (request.part == Part::kTest) fail_usage(options.dataset, " has the parts train and val, and no test");
-  const tasks::TaskGenerator generator(
-      name, {.length = request.nodes.value_or(tasks::TaskOptions().length),
+  const sequences::TaskGenerator generator(
+      name, {.length = request.nodes.value_or(sequences::TaskOptions().length),
              .vocabulary = given.take_number("--vocabulary", 1, INT32_MAX).value_or(0),
              .bias = given.take_number("--bias", INT32_MIN, INT32_MAX).value_or(0)});
   const bool balanced = !generator.task().cases.empty() && given.take_flag("--balanced");
   if (balanced && generator.options().bias != 0) fail_usage("--balanced and --bias exclude each other");
   given.refuse_the_rest(options.dataset);
   const bool train = request.part == Part::kTrain;
-  return write_sequences(generator, request.seed.value_or(train ? 1 : 2),
-                         request.samples.value_or(train ? tasks::kEpochSequences : tasks::kValSequences),
-                         train ? generator.task().length : generator.task().val_length, balanced,
-                         options.out);
+  return write_sequences(
+      generator, request.seed.value_or(train ? 1 : 2),
+      request.samples.value_or(train ? sequences::kEpochSequences : sequences::kValSequences),
+      train ? generator.task().length : generator.task().val_length, balanced, options.out);
 }
 
 int generate(GenerateCall& options) {

@@ -143,9 +143,9 @@ void add_data(View& view, const Sequences& sequences) {
 View generator_view(const GeneratorName& name) {
   View view;
   if (name.suite == Suite::kTask) {
-    const tasks::TaskGenerator generator(name.member);
+    const sequences::TaskGenerator generator(name.member);
     view.lines = {generator.rule().summary, "", "One epoch:"};
-    add_data(view, generator.draw(1, 0, tasks::kEpochSequences, generator.task().length));
+    add_data(view, generator.draw(1, 0, sequences::kEpochSequences, generator.task().length));
     return view;
   }
   const clrs::Recipe& recipe = recipe_named(name);

@@ -108,7 +108,7 @@ std::vector<std::pair<int32_t, int32_t>> Reasoner::Run::pairs() const {
   for (int32_t from = 0; from < sample.num_nodes; ++from) {
     for (int32_t to = 0; !sample.sparse() && to < sample.num_nodes; ++to) all.emplace_back(from, to);
     while (sample.sparse() && std::ssize(all) < sample.offsets[from + 1])
-      all.emplace_back(from, sample.neighbours[all.size()]);
+      all.emplace_back(from, sample.neighbors[all.size()]);
   }
   return all;
 }

@@ -9,8 +9,8 @@
 #include "datasets/generators/catalogue.hpp"
 #include "datasets/generators/clrs/sparse.hpp"
 #include "datasets/generators/files/array_file.hpp"
+#include "datasets/generators/files/description.hpp"
 #include "datasets/generators/files/file.hpp"
-#include "datasets/generators/files/layout.hpp"
 
 namespace napgnn {
 namespace {
@@ -133,7 +133,7 @@ class FileData final : public AlgorithmData {
   uint64_t fingerprint() const override {
     Hash hash;
     for (const Sample& sample : samples_) {
-      hash.add(sample.neighbours);
+      hash.add(sample.neighbors);
       for (const std::vector<float>& values : sample.values) hash.add(values);
     }
     return hash.value();

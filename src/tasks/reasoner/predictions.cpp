@@ -25,7 +25,7 @@ class CellText {
         body(i, name(i), "");
       } else if (sample_.sparse()) {
         for (int64_t e = sample_.offsets[i]; e < sample_.offsets[i + 1]; ++e)
-          body(e, name(i), name(sample_.neighbours[e]));
+          body(e, name(i), name(sample_.neighbors[e]));
       } else {
         for (int64_t j = 0; j < n; ++j) body(i * n + j, name(i), name(j));
       }

@@ -98,8 +98,9 @@ class TokenTask final : public Task {
     if (part == kTrain) return std::nullopt;  // The loop has it from batch_score().
     std::optional<Sequences>& held_out = held_out_[part];
     if (!held_out) {
-      held_out = generator_.draw(options_.seed, part == kVal ? kFirstVal : kFirstTest, tasks::kValSequences,
-                                 part == kVal ? generator_.task().val_length : options_.length);
+      held_out =
+          generator_.draw(options_.seed, part == kVal ? kFirstVal : kFirstTest, sequences::kValSequences,
+                          part == kVal ? generator_.task().val_length : options_.length);
     }
     return accuracy(answers(*held_out), held_out->targets);
   }
@@ -130,8 +131,8 @@ class TokenTask final : public Task {
     const std::vector<std::string>& cases = generator_.task().cases;
     if (cases.empty()) return {};
     const Sequences balanced =
-        generator_.draw_balanced(options_.seed, kFirstTest, tasks::kValSequences, options_.length);
-    return {"case", cases, tasks::accuracy_by_case(balanced, answers(balanced))};
+        generator_.draw_balanced(options_.seed, kFirstTest, sequences::kValSequences, options_.length);
+    return {"case", cases, sequences::accuracy_by_case(balanced, answers(balanced))};
   }
 
   std::vector<int32_t> answers(const Sequences& all) const {
@@ -152,7 +153,7 @@ class TokenTask final : public Task {
   }
 
   TrainOptions options_;
-  tasks::TaskGenerator generator_;
+  sequences::TaskGenerator generator_;
   SequenceModel model_;
   std::array<std::optional<Sequences>, 3> held_out_;
 
