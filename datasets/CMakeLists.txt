@@ -15,11 +15,13 @@ endif()
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CURL REQUIRED)
 find_package(pugixml REQUIRED)
 
 napgnn_layer(io FOLDER io
-  USES napgnn_core HIDES HDF5::HDF5 LibArchive::LibArchive ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  USES napgnn_core
+  HIDES HDF5::HDF5 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB nlohmann_json::nlohmann_json)
 target_compile_definitions(napgnn_io PRIVATE ZLIB_CONST)
 napgnn_layer(transforms FOLDER transforms USES napgnn_graph HIDES Boost::headers)
 napgnn_layer(formats FOLDER formats

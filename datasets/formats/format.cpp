@@ -36,7 +36,7 @@ TextFile open_text(const Input& input) {
   if (input.chosen().empty())
     fail(input.path().string(), "it holds ", counted(std::ssize(input.names()), "file"),
          ", and this format is one file");
-  return {input.read(input.chosen()), input.place(input.chosen())};
+  return input.text(input.chosen());
 }
 
 void check_declared_nodes(std::string_view where, int64_t nodes, int64_t edges) {

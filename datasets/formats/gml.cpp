@@ -229,8 +229,7 @@ Dataset parse(const TextFile& file, const ReadOptions& options, const Notify& no
 /// In quotes, and in ASCII.
 std::string gml_string(std::string_view text) {
   std::string ascii = "\"";
-  for (size_t at = 0; at < text.size();) {
-    const char32_t point = take_utf8(text, at);
+  for (const char32_t point : code_points(text)) {
     const bool plain = point >= ' ' && point <= '~' && point != '"' && point != '&';
     ascii += plain ? std::string(1, static_cast<char>(point)) : "&#" + std::to_string(point) + ";";
   }

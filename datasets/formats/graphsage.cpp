@@ -21,7 +21,7 @@ const std::vector<std::string_view> kSuffixes = {"-G.json", "-id_map.json", "-cl
 class NodeMap final : public JsonVisitor {
  public:
   static Column read(const Input& input, const std::string& name, const Dataset& data, const Notify& notify) {
-    const TextFile file(input.read(name), input.place(name));
+    const TextFile file = input.text(name);
     NodeMap map(file, data);
     walk_json(file, map, notify);
     if (map.strangers_ > 0)
@@ -85,8 +85,7 @@ void take_split(Dataset& data) {
 Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
   const std::string stem = input.stem(kSuffixes, notify);
   // NetworkX 1, for which the layout was made, writes positions.
-  Dataset data = json::read_node_link({input.read(stem + "-G.json"), input.place(stem + "-G.json")}, true,
-                                      options, notify);
+  Dataset data = json::read_node_link(input.text(stem + "-G.json"), true, options, notify);
   take_split(data);
   Column label = NodeMap::read(input, stem + "-class_map.json", data, notify);
   if (label.width == 1) label = as_categories(label);

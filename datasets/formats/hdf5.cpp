@@ -1,6 +1,7 @@
 // napgnn's own format, which holds everything in a Dataset. docs/hdf5.md gives the layout.
 
 #include "datasets/io/hdf5.hpp"
+#include "core/version.hpp"
 
 #include <algorithm>
 #include <array>
@@ -166,11 +167,7 @@ void check_version(const Hdf5Reader& file) {
     fail(file.place("/"), "it is an HDF5 file, but not a napgnn data set: its attribute 'format' is not '",
          kFormatName, "'");
   }
-  const int64_t version = file.integer_attribute("/", "version");
-  if (version < 1 || version > kVersion) {
-    fail(file.place("/"), "its format version is ", version, ", and this napgnn reads version ", kVersion,
-         version > kVersion ? "; use a newer napgnn" : "");
-  }
+  check_format_version(file.place("/"), "the data set", file.integer_attribute("/", "version"), kVersion);
 }
 
 Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {

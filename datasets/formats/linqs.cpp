@@ -61,8 +61,8 @@ void read_citations(Rows& rows, NodeIndex index, Dataset& data, const Notify& no
 
 Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& notify) {
   const std::string stem = input.stem(kSuffixes, notify);
-  Rows citations(input.read(stem + ".cites"), input.place(stem + ".cites"), 2);
-  Rows papers(input.read(stem + ".content"), input.place(stem + ".content"));
+  Rows citations(input.text(stem + ".cites"), 2);
+  Rows papers(input.text(stem + ".content"));
   Dataset data;
   read_citations(citations, read_papers(papers, data), data, notify);
   return data;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/version.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 #include "datasets/io/npz.hpp"
@@ -13,7 +14,7 @@ using Strings = std::vector<std::string>;
 
 // The layout is text: the version and what the splits divide, then a unit, role, array and name for each
 // column.
-constexpr const char* kVersion = "1";
+constexpr int64_t kVersion = 1;
 constexpr size_t kLeadingWords = 2;
 constexpr size_t kWordsPerColumn = 4;
 
@@ -56,9 +57,8 @@ class OwnReader {
 
   Dataset read(const Notify& notify) && {
     const Strings layout = take("napgnn_layout").strings();
-    if (layout.empty() || layout[0] != kVersion)
-      fail(input_.place(kNpzLayoutFile), "its version is not ", kVersion,
-           ", which this napgnn reads; use a newer napgnn");
+    check_format_version(input_.place(kNpzLayoutFile), "the layout",
+                         layout.empty() ? 0 : plain_integer(layout[0]).value_or(0), kVersion);
     if (layout.size() % kWordsPerColumn != kLeadingWords) fail(input_.place(kNpzLayoutFile), "it is damaged");
     read_structure();
     for (size_t at = kLeadingWords; at < layout.size(); at += kWordsPerColumn) read_column(&layout[at]);
@@ -167,7 +167,7 @@ void write_npz(const Dataset& data, const Destination& destination, const Notify
       file.write_booleans(key, splits.size() == 1 ? Shape{rows} : Shape{std::ssize(splits), rows}, mask);
   }
 
-  Strings layout = {kVersion, level_name(level)};
+  Strings layout = {std::to_string(kVersion), level_name(level)};
   std::set<std::string> taken = {"edge_index",   "edge_weight", "edge_attr",  "edge_offsets",
                                  "node_offsets", "node_names",  "graph_names"};
   for (const Unit& unit : kUnits) {

@@ -56,14 +56,14 @@ class OgbReader {
  private:
   bool has(const std::string& name) const { return input_.find(raw_ + name).has_value(); }
 
-  std::string take(const std::string& path) {
+  TextFile take(const std::string& path) {
     used_.insert(path);
-    return input_.read(path);
+    return input_.text(path);
   }
 
   std::vector<int64_t> read_offsets(const std::string& name) {
     std::vector<int64_t> offsets = {0};
-    for (Rows rows(take(raw_ + name), input_.place(raw_ + name), 1); rows.next();) {
+    for (Rows rows(take(raw_ + name), 1); rows.next();) {
       const int64_t count = rows.integer(0);
       if (count < 0 || count > INT32_MAX) rows.fail_here("the count ", count, " is impossible");
       offsets.push_back(offsets.back() + count);
@@ -72,7 +72,7 @@ class OgbReader {
   }
 
   void read_edges() {
-    Rows rows(take(raw_ + "edge.csv"), input_.place(raw_ + "edge.csv"), 2);
+    Rows rows(take(raw_ + "edge.csv"), 2);
     for (int64_t graph = 0; rows.next();) {
       while (graph < data_.num_graphs() && data_.num_edges() == data_.edge_offsets[graph + 1]) ++graph;
       if (graph == data_.num_graphs())
@@ -91,7 +91,7 @@ class OgbReader {
 
   /// Unlike elsewhere, a row of nothing but gaps is a row.
   LabelArray read_numbers(const std::string& name, int64_t expected, const char* unit) {
-    const TextFile file(take(raw_ + name), input_.place(raw_ + name));
+    const TextFile file = take(raw_ + name);
     const std::string_view text = file.text();
     LabelArray array{.place = file.place(), .integers = text.find_first_of(".eE") == text.npos};
     int64_t rows = 0;
@@ -146,8 +146,7 @@ class OgbReader {
       const std::string folder = name.substr(0, name.rfind('/') + 1);
       const auto read_part = [&](const char* part) {
         std::vector<int64_t> members;
-        for (Rows rows(take(folder + part), input_.place(folder + part), 1); rows.next();)
-          members.push_back(rows.integer(0));
+        for (Rows rows(take(folder + part), 1); rows.next();) members.push_back(rows.integer(0));
         std::sort(members.begin(), members.end());
         return members;
       };

@@ -250,7 +250,7 @@ class Machine {
       return push({.kind = Kind::kList, .items = first.items});
     if (name == "encode" || name == "bytes") {  // Python 3's way to put bytes in an old protocol.
       std::string latin1;
-      for (size_t at = 0; at < first.text.size();) latin1 += static_cast<char>(take_utf8(first.text, at));
+      for (const char32_t point : code_points(first.text)) latin1 += static_cast<char>(point);
       return push_text(latin1);
     }
     return push({Kind::kCall, 0, name == "_reconstructor" && first.kind == Kind::kName ? first.text : name,

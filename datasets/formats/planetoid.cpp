@@ -51,8 +51,7 @@ Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& n
     return array;
   };
   Split split;
-  for (Rows rows(input.read(stem + ".test.index"), place(".test.index"), 1); rows.next();)
-    split.test.push_back(rows.integer(0));
+  for (Rows rows(input.text(stem + ".test.index"), 1); rows.next();) split.test.push_back(rows.integer(0));
   const Array<float> first = open(".allx").matrix();
   const int64_t known = first.shape[0];
   const int64_t tested = std::ssize(split.test);

@@ -72,9 +72,7 @@ class TuReader {
  private:
   std::string file(const std::string& part) const { return stem_ + "_" + part + ".txt"; }
   bool has(const std::string& part) const { return input_.find(file(part)).has_value(); }
-  Rows open(const std::string& part, size_t width = 0) const {
-    return {input_.read(file(part)), input_.place(file(part)), width};
-  }
+  Rows open(const std::string& part, size_t width = 0) const { return Rows(input_.text(file(part)), width); }
 
   void read_nodes() {
     Rows rows = open("graph_indicator", 1);

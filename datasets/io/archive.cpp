@@ -13,7 +13,6 @@
 #include "core/fail.hpp"
 #include "datasets/io/array.hpp"
 #include "datasets/io/gzip.hpp"
-#include "datasets/io/zip_directory.hpp"
 
 namespace napgnn {
 namespace {
@@ -133,7 +132,6 @@ bool Archive::recognises(std::string_view head) {
 Archive::Archive(std::filesystem::path path) : path_(std::move(path)) {
   Scan scan(path_);
   while (scan.next()) names_.push_back(scan.name());
-  if (scan.is_zip()) check_zip_directory(path_);
   if (scan.is_gzipped()) check_gzip(path_);
 }
 

@@ -54,8 +54,10 @@ bool ends_with_any_case(std::string_view text, std::string_view suffix) {
                                                     [&](char a, char b) { return lower(a) == lower(b); });
 }
 
-Input::Input(const fs::path& path, std::vector<fs::path>* files_read)
-    : path_(path.has_filename() ? path : path.parent_path()), files_read_(files_read) {
+Input::Input(const fs::path& path, std::vector<fs::path>* files_read, std::string encoding)
+    : path_(path.has_filename() ? path : path.parent_path()),
+      files_read_(files_read),
+      encoding_(std::move(encoding)) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (error) fail_to_read(path, error);
@@ -116,10 +118,7 @@ void Input::set_head(std::string head) {
       (head_.starts_with("BZh") && head_.find("1AY&SY") == 4)) {
     fail(where, "it is packed in another way than gzip, zip or tar; unpack it first");
   }
-  const bool wide = head_.substr(0, 4).find('\0') != std::string::npos;
-  text_head_ = decode_text(head_.substr(0, wide ? head_.size() / 2 * 2 : head_.size()) +
-                               (wide || head_.size() % 2 == 0 ? "" : "\n"),
-                           where);
+  text_head_ = decode_start(head_, where, encoding_);
   if (text_head_.find('\0') != std::string::npos) text_head_.clear();
 }
 
@@ -192,6 +191,10 @@ std::string Input::read(const std::string& name) const {
                       : memory_.empty() ? read_file(record(folder_ / stored))
                                         : memory_.at(stored);
   return is_gzip(bytes) ? gunzip(bytes, place(name)) : std::move(bytes);
+}
+
+TextFile Input::text(const std::string& name) const {
+  return {decode_text(read(name), place(name), encoding_), place(name)};
 }
 
 std::string Input::place(const std::string& name) const {

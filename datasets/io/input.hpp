@@ -9,6 +9,7 @@
 
 #include "core/fail.hpp"
 #include "datasets/io/archive.hpp"
+#include "datasets/io/text.hpp"
 
 namespace napgnn {
 
@@ -19,8 +20,9 @@ bool ends_with_any_case(std::string_view text, std::string_view suffix);
 /// its .gz.
 class Input {
  public:
-  /// `files_read`, if given, gains each file on disk that is opened, once.
-  explicit Input(const std::filesystem::path& path, std::vector<std::filesystem::path>* files_read = nullptr);
+  /// `files_read`, if given, gains each file on disk that is opened, once. `encoding` is for decode_text().
+  explicit Input(const std::filesystem::path& path, std::vector<std::filesystem::path>* files_read = nullptr,
+                 std::string encoding = "");
 
   /// Files in memory, by name. If there is just one, it is chosen.
   explicit Input(std::map<std::string, std::string> files);
@@ -33,7 +35,7 @@ class Input {
   /// The first bytes of the chosen file.
   std::string_view head() const { return head_; }
 
-  /// The same as UTF-8, or nothing if they are not text.
+  /// The same as UTF-8, as far as they are text.
   const std::string& text_head() const { return text_head_; }
 
   /// Chooses one of names(), as if the user had.
@@ -62,6 +64,9 @@ class Input {
   /// The bytes of a file. Throws if it is missing.
   std::string read(const std::string& name) const;
 
+  /// The same, decoded.
+  TextFile text(const std::string& name) const;
+
   /// The file, for messages.
   std::string place(const std::string& name) const;
 
@@ -75,6 +80,7 @@ class Input {
 
   std::filesystem::path path_;
   std::vector<std::filesystem::path>* files_read_ = nullptr;
+  std::string encoding_;
   std::filesystem::path folder_;
   std::optional<Archive> archive_;
   std::string chosen_;

@@ -153,16 +153,13 @@ void walk_json(const TextFile& file, JsonVisitor& visitor, const Notify& notify)
 }
 
 std::string json_string(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  std::string json = "\"";
-  for (const char letter : text) {
-    if (static_cast<unsigned char>(letter) < ' ') {
-      json.append("\\u00").append({kHex[letter >> 4], kHex[letter & 15]});
-    } else {
-      json.append(letter == '"' || letter == '\\' ? 1 : 0, '\\') += letter;
-    }
+  std::string json = Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  // The files and the category names of earlier releases spell a line end as \u000a, not as \n.
+  for (size_t at = json.find('\\'); at != json.npos; at = json.find('\\', at + 2)) {
+    if (const size_t i = std::string_view("btnfr").find(json[at + 1]); i != json.npos)
+      json.replace(at + 1, 1, std::string{'u', '0', '0', '0', "89acd"[i]});
   }
-  return json + '"';
+  return json;
 }
 
 }  // namespace napgnn

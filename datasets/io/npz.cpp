@@ -25,18 +25,13 @@ void NpzWriter::write_booleans(const std::string& name, const Shape& shape,
 }
 
 void NpzWriter::write_strings(const std::string& name, const std::vector<std::string>& values) {
-  const auto characters = [](const std::string& text) {
-    std::vector<char32_t> points;
-    for (size_t at = 0; at < text.size();) points.push_back(take_utf8(text, at));
-    return points;
-  };
   size_t width = 1;
-  for (const std::string& value : values) width = std::max(width, characters(value).size());
+  for (const std::string& value : values) width = std::max(width, code_points(value).size());
   const std::string header = npy_header("U" + std::to_string(width), {std::ssize(values)});
   zip_.begin(name + ".npy", static_cast<int64_t>(header.size() + values.size() * width * sizeof(char32_t)));
   zip_.append(header);
   for (const std::string& value : values) {
-    std::vector<char32_t> padded = characters(value);
+    std::u32string padded = code_points(value);
     padded.resize(width);
     append(padded);
   }

@@ -7,8 +7,6 @@
 #include <limits>
 #include <tuple>
 
-#include "datasets/io/unicode.hpp"
-
 namespace napgnn {
 namespace {
 
@@ -31,10 +29,7 @@ char choose_separator(std::string_view line) {
 
 }  // namespace
 
-Rows::Rows(std::string bytes, std::string place, size_t width)
-    : place_(std::move(place)), text_(decode_text(std::move(bytes), place_)), rest_(text_), width_(width) {
-  if (rest_.find('\0') != rest_.npos)
-    fail(place_, "it is not a text file, or is damaged: it holds a zero byte");
+Rows::Rows(TextFile file, size_t width) : file_(std::move(file)), rest_(file_.text()), width_(width) {
   // A DOS end-of-file mark, and the last line end, which may differ from the others.
   rest_ = rest_.substr(0, rest_.find_last_not_of("\r\n\x1A") + 1);
   if (rest_.find('\n') == rest_.npos) line_end_ = '\r';
@@ -102,9 +97,10 @@ bool Rows::next() {
 }
 
 size_t Rows::estimate_count() const {
+  const std::string_view text = file_.text();
   size_t lines = 1;
-  for (size_t at = text_.find(line_end_); at != text_.npos; at = text_.find(line_end_, at + 1)) ++lines;
-  return std::min(lines, text_.size() / std::max<size_t>(width_, 1) + 1);
+  for (size_t at = text.find(line_end_); at != text.npos; at = text.find(line_end_, at + 1)) ++lines;
+  return std::min(lines, text.size() / std::max<size_t>(width_, 1) + 1);
 }
 
 std::optional<double> Rows::number(size_t column) const {

@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "datasets/io/text.hpp"
 
 namespace napgnn {
 
@@ -16,8 +15,8 @@ namespace napgnn {
 /// blank rows, spaces or quotes around a value and separators after the last one are passed over.
 class Rows {
  public:
-  /// `bytes` is in any encoding that decode_text() takes. A `width` of 0 means that of the first row.
-  Rows(std::string bytes, std::string place, size_t width = 0);
+  /// A `width` of 0 means that of the first row.
+  explicit Rows(TextFile file, size_t width = 0);
   Rows(const Rows&) = delete;
   Rows& operator=(const Rows&) = delete;
 
@@ -25,7 +24,7 @@ class Rows {
   bool next();
 
   size_t width() const { return width_; }
-  const std::string& place() const { return place_; }
+  const std::string& place() const { return file_.place(); }
 
   /// How many rows the file may hold, to reserve room for them. It is bounded by the file's size.
   size_t estimate_count() const;
@@ -49,7 +48,7 @@ class Rows {
   /// Throws an Error that names the file and the current line.
   template <class... Parts>
   [[noreturn]] void fail_here(const Parts&... parts) const {
-    fail(place_, "line ", line_, ": ", parts...);
+    fail(place(), "line ", line_, ": ", parts...);
   }
 
  private:
@@ -59,8 +58,7 @@ class Rows {
   void find_width(std::string_view first);
   [[noreturn]] void refuse(size_t column, std::string_view expected) const;
 
-  std::string place_;
-  std::string text_;
+  TextFile file_;
   std::string_view rest_;
   char line_end_ = '\n';
   char separator_ = 0;

@@ -6,16 +6,14 @@
 #include <cmath>
 
 #include "core/names.hpp"
-#include "datasets/io/rows.hpp"
-#include "datasets/io/unicode.hpp"
 
 namespace napgnn {
 
-TextFile::TextFile(std::string bytes, std::string place)
-    : place_(std::move(place)), text_(decode_text(std::move(bytes), place_)) {
+TextFile::TextFile(std::string text, std::string place) : place_(std::move(place)), text_(std::move(text)) {
   if (text_.ends_with('\x1A')) text_.pop_back();  // DOS's end-of-file mark.
   if (const size_t zero = text_.find('\0'); zero != std::string::npos)
-    fail_at(zero, "it is not a text file, or is damaged: it holds a zero byte");
+    fail_at(zero,
+            "it is not a text file, or is damaged: it holds a zero byte; give --encoding if it is UTF-16");
 }
 
 std::string TextFile::place_of(size_t position) const {

@@ -17,8 +17,8 @@ inline constexpr int kDeepestNesting = 200;
 /// A text file in UTF-8, which can say on what line a position lies.
 class TextFile {
  public:
-  /// `bytes` is in any encoding that decode_text() takes. Throws if it is not text.
-  TextFile(std::string bytes, std::string place);
+  /// Throws if `text` holds a zero byte.
+  TextFile(std::string text, std::string place);
 
   /// Followed by a zero byte, and holding none.
   std::string_view text() const { return text_; }

@@ -1,99 +1,114 @@
 #include "datasets/io/unicode.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
 #include <cstdint>
-#include <cstring>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 
 namespace napgnn {
 namespace {
 
-constexpr char32_t kReplacement = 0xFFFD;
+constexpr const char* kUtf8 = "UTF-8";
+constexpr const char* kCodePoints = std::endian::native == std::endian::little ? "UTF-32LE" : "UTF-32BE";
 
-bool is_utf8(std::string_view text) {
-  for (size_t i = 0; i < text.size();) {
-    if (uint64_t words[4]; i + sizeof words <= text.size()) {
-      std::memcpy(words, &text[i], sizeof words);
-      if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080) == 0) {
-        i += sizeof words;
-        continue;
+class Iconv {
+ public:
+  Iconv(const std::string& from, const char* to, std::string_view where = "iconv")
+      : handle_(iconv_open(to, from.c_str())) {
+    if (reinterpret_cast<intptr_t>(handle_) == -1)
+      fail(where, "the encoding ", excerpt(from), " is unknown; give --encoding with a name from `iconv -l`");
+  }
+  Iconv(const Iconv&) = delete;
+  Iconv& operator=(const Iconv&) = delete;
+  ~Iconv() { iconv_close(handle_); }
+
+  /// Appends to `out` as much of `bytes` as is valid, and returns the rest.
+  template <class Letter>
+  std::string_view convert(std::string_view bytes, std::basic_string<Letter>& out) {
+    char* from = const_cast<char*>(bytes.data());
+    size_t left = bytes.size();
+    // A last call with no input releases a letter that was held back for a combining accent.
+    for (char** const input : {&from, static_cast<char**>(nullptr)}) {
+      for (bool full = true; full;) {
+        std::array<Letter, 1 << 14> block;
+        char* to = reinterpret_cast<char*>(block.data());
+        size_t room = sizeof block;
+        full = iconv(handle_, input, &left, &to, &room) == static_cast<size_t>(-1) && errno == E2BIG;
+        out.append(block.data(), block.size() - room / sizeof(Letter));
       }
     }
-    const auto lead = static_cast<uint8_t>(text[i++]);
-    if (lead < 0x80) continue;
-    if (lead < 0xC2 || lead > 0xF4) return false;
-    for (int left = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3; left > 0; --left) {
-      if (i == text.size() || (text[i++] & 0xC0) != 0x80) return false;
-    }
+    return {from, left};
   }
-  return true;
-}
 
-std::string from_utf16(std::string_view bytes, bool big_endian, std::string_view where) {
-  if (bytes.size() % 2 != 0) fail(where, "the UTF-16 text stops in the middle of a character");
-  const auto unit = [&](size_t at) -> char32_t {
-    const auto first = static_cast<uint8_t>(bytes[at]);
-    const auto second = static_cast<uint8_t>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t point = unit(at);
-    if ((point & 0xFC00) == 0xD800 && at + 2 < bytes.size() && (unit(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(text, point);
-  }
-  return text;
-}
+ private:
+  iconv_t handle_;
+};
 
-std::string from_windows_1252(std::string_view bytes) {
-  // Only 0x80 to 0x9F differ from Latin-1.
-  constexpr std::u16string_view kHigh = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  static_assert(kHigh.size() == 32);
-  std::string text;
-  text.reserve(bytes.size());
-  for (const char letter : bytes) {
-    const auto byte = static_cast<uint8_t>(letter);
-    append_utf8(text, byte >= 0x80 && byte < 0xA0 ? kHigh[byte - 0x80] : byte);
+/// Removes a byte-order mark from `bytes`.
+std::string take_encoding(std::string_view& bytes, const std::string& given) {
+  using namespace std::string_view_literals;
+  for (const auto& [mark, name] : {std::pair("\xEF\xBB\xBF"sv, kUtf8),
+                                   {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                   {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                   {"\xFF\xFE"sv, "UTF-16LE"},
+                                   {"\xFE\xFF"sv, "UTF-16BE"}}) {
+    if (!bytes.starts_with(mark)) continue;
+    bytes.remove_prefix(mark.size());
+    return name;
   }
-  return text;
+  if (!given.empty()) return given;
+  const std::string_view declaration = bytes.starts_with("<?xml") ? bytes.substr(0, bytes.find('>')) : "";
+  const size_t quote = declaration.find_first_of("\"'", declaration.find("encoding"));
+  if (quote == declaration.npos) return kUtf8;
+  const std::string name =
+      lower_case(declaration.substr(quote + 1, declaration.find(declaration[quote], quote + 1) - quote - 1));
+  // A declaration that can be read byte by byte is not in UTF-16, though .NET writes that it is.
+  return name == "utf-8" || name == "utf-16" ? kUtf8 : name;
 }
 
 }  // namespace
 
+std::string decode_text(std::string bytes, std::string_view where, const std::string& encoding) {
+  std::string_view body = bytes;
+  const std::string name = take_encoding(body, encoding);
+  // Large files are mostly ASCII, and need no second copy.
+  if (name == kUtf8 &&
+      std::all_of(bytes.begin(), bytes.end(), [](unsigned char byte) { return byte < 0x80; }))
+    return bytes;
+  std::string text;
+  text.reserve(body.size());
+  if (Iconv(name, kUtf8, where).convert(body, text).empty()) return text;
+  const auto line =
+      1 + std::max(std::count(text.begin(), text.end(), '\n'), std::count(text.begin(), text.end(), '\r'));
+  fail(where, "line ", line, ": the text is not valid ", name,
+       "; give --encoding with the file's encoding, such as cp1252, cp1251 or cp932");
+}
+
+std::string decode_start(std::string_view bytes, std::string_view where, const std::string& encoding) {
+  Iconv decoder(take_encoding(bytes, encoding), kUtf8, where);
+  std::string text;
+  decoder.convert(bytes, text);
+  return text;
+}
+
+std::u32string code_points(std::string_view text) {
+  thread_local Iconv decoder(kUtf8, kCodePoints);
+  std::u32string points;
+  for (; !(text = decoder.convert(text, points)).empty(); text.remove_prefix(1)) points += U'\uFFFD';
+  return points;
+}
+
 void append_utf8(std::string& text, char32_t point) {
-  if (point < 0x80) {
-    text += static_cast<char>(point);
-    return;
-  }
-  if (point > 0x10FFFF || (point >= 0xD800 && point < 0xE000)) point = kReplacement;
-  const int trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xFF80 >> trailing | point >> 6 * trailing);
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (point >> 6 * i & 0x3F));
-}
-
-char32_t take_utf8(std::string_view text, size_t& at) {
-  const auto lead = static_cast<uint8_t>(text[at++]);
-  if (lead < 0x80) return lead;
-  int trailing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
-  char32_t point = lead & (0x3F >> trailing);
-  for (; trailing > 0 && at < text.size() && (text[at] & 0xC0) == 0x80; --trailing)
-    point = point << 6 | (text[at++] & 0x3F);
-  return trailing == 0 && lead >= 0xC2 ? point : kReplacement;
-}
-
-std::string decode_text(std::string bytes, std::string_view where) {
-  const std::string_view view = bytes;
-  if (view.starts_with("\xFF\xFE")) return from_utf16(view.substr(2), false, where);
-  if (view.starts_with("\xFE\xFF")) return from_utf16(view.substr(2), true, where);
-  if (view.size() >= 2 && (view[0] == 0) != (view[1] == 0)) return from_utf16(view, view[0] == 0, where);
-  if (view.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  if (!is_utf8(bytes)) return from_windows_1252(bytes);
-  return bytes;
+  if (point < 0x80) return text.push_back(static_cast<char>(point));
+  thread_local Iconv encoder(kCodePoints, kUtf8);
+  if (!encoder.convert({reinterpret_cast<const char*>(&point), sizeof point}, text).empty()) text += "\uFFFD";
 }
 
 }  // namespace napgnn

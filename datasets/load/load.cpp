@@ -113,7 +113,7 @@ Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify,
 }
 
 void add_node_table(Dataset& data, const ReadOptions& options, const Notify& notify) {
-  Input input(options.node_table, options.files_read);
+  Input input(options.node_table, options.files_read, options.encoding);
   if (input.chosen().empty() && input.names().size() == 1) input.choose(input.names()[0]);
   std::vector<Column> columns = join_node_table(data, open_text(input), options, notify);
   guess_roles(columns, false, options.node_table, notify);
@@ -136,7 +136,7 @@ Dataset read_named(const std::string& name, const ReadOptions& options, const No
   if (set != nullptr && !fs::exists(cached_path(*set), unknown))
     throw MissingFileError(concat(
         name, ": there is no such file, and it has not been fetched; run `napgnn fetch ", set->name, "`"));
-  Input input(set == nullptr ? fs::path(name) : cached_path(*set), options.files_read);
+  Input input(set == nullptr ? fs::path(name) : cached_path(*set), options.files_read, options.encoding);
   return read_input(input, options, notify);
 }
 

@@ -4,15 +4,15 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/text.hpp"
+
 namespace napgnn {
 namespace {
 
-bool reads_as_formula(std::string_view text) {
-  if (text.empty() || std::string_view("=+-@\t\r").find(text[0]) == std::string_view::npos) return false;
-  const std::string_view digits = text.substr(text[0] == '+' ? 1 : 0);
-  double number = 0;
-  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return result.ec != std::errc() || result.ptr != digits.data() + digits.size() || !std::isfinite(number);
+/// Looks past apostrophes, so that a text which starts with one gets another, and is read back unchanged.
+bool starts_formula(std::string_view text) {
+  const size_t first = text.find_first_not_of('\'');
+  return first != text.npos && std::string_view("=+-@\t\r").find(text[first]) != text.npos;
 }
 
 template <class Number>
@@ -24,11 +24,21 @@ std::string shortest(Number value) {
 
 }  // namespace
 
-std::string csv_text(std::string_view text) {
-  std::string field = reads_as_formula(text) ? "'" : "";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+std::string csv_field(std::string_view text, bool quote) {
   // Some spreadsheets also split at semicolons and tabs.
-  return text.find_first_of(",;\t\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
+  if (!quote && text.find_first_of(",;\t\"\r\n") == text.npos) return std::string(text);
+  std::string field = "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + '"';
+}
+
+std::string csv_text(std::string_view text, bool quote) {
+  const bool guard = starts_formula(text) && !std::isfinite(parse_number(text).value_or(NAN));
+  return csv_field(std::string(guard ? "'" : "").append(text), quote);
+}
+
+std::string_view unguard_formula(std::string_view text) {
+  return text.starts_with('\'') && starts_formula(text) ? text.substr(1) : text;
 }
 
 std::string csv_number(float value) { return shortest(value); }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "core/version.hpp"
 #include "datasets/formats/common/attributes.hpp"
 #include "datasets/formats/common/fields.hpp"
 #include "datasets/graph/columns.hpp"
@@ -130,9 +131,7 @@ ColumnLayout::ColumnLayout(std::string_view text, std::string place) : place_(st
   text.remove_prefix(start + kMarker.size());
   const std::vector<std::string> words = split_at(text.substr(0, text.find_first_of("\r\n\"-")), ' ');
   if (words.empty() || !plain_integer(words[0])) return;
-  if (words[0] != "1")
-    fail(place_, "its layout has version ", words[0],
-         ", and this napgnn reads version 1; use a newer napgnn");
+  check_format_version(place_, "its layout", plain_integer(words[0]).value_or(0), 1);
   present_ = true;
   for (const std::string& word : words) {
     const std::vector<std::string> parts = split_at(word, ':');

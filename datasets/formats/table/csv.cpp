@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/csv.hpp"
 #include "core/names.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/table/tables.hpp"
@@ -41,9 +42,8 @@ std::string choose_edge_table(const Input& input, const Names& tables, const Rea
   Names found = mentioning(tables, {"edge", "link", "relation", "connection", "arcs"});
   if (found.size() != 1) {
     if (found.empty()) found = tables;
-    std::erase_if(found, [&](const std::string& name) {
-      return !names_endpoints({input.read(name), input.place(name)}, options);
-    });
+    std::erase_if(found,
+                  [&](const std::string& name) { return !names_endpoints(input.text(name), options); });
   }
   if (found.empty() && tables.size() == 2) {
     const Names nodes = mentioning(tables, {"node", "vertices", "vertex"});
@@ -71,9 +71,9 @@ Dataset read(const Input& input, const ReadOptions& given, const Notify& notify)
   if (layout.present() && options.id_column.empty()) options.id_column = "id";
   if (layout.present() && options.delimiter == 0)
     options.delimiter = ends_with_any_case(edges, ".tsv") ? '\t' : ',';
-  Dataset data = read_edge_table({input.read(edges), input.place(edges)}, true, options, notify);
+  Dataset data = read_edge_table(input.text(edges), true, options, notify);
   if (folder && nodes.size() == 1) {
-    data.node_columns = join_node_table(data, {input.read(nodes[0]), input.place(nodes[0])}, options, notify);
+    data.node_columns = join_node_table(data, input.text(nodes[0]), options, notify);
     std::erase(tables, nodes[0]);
   } else if (nodes.size() == 1 && lower_case(edges).find("edge") != std::string::npos) {
     notify("give --node-table " + input.place(nodes[0]) + " to read that file too");
@@ -85,7 +85,7 @@ Dataset read(const Input& input, const ReadOptions& given, const Notify& notify)
   return data;
 }
 
-std::string cell(std::string_view text) { return text.empty() ? "" : table_field(guard_formula(text)); }
+std::string cell(std::string_view text) { return text.empty() ? "" : csv_text(text, needs_quotes(text)); }
 
 /// `start(out, row)` writes the first fields of a row.
 template <class Start>

@@ -1,5 +1,6 @@
 // A line an edge: two ids, and perhaps a weight and more. SNAP, KONECT and NetworkX write these.
 
+#include "core/csv.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/table/tables.hpp"
 #include "datasets/graph/columns.hpp"
@@ -31,7 +32,7 @@ void write(const Dataset& data, const Destination& destination, const Notify& no
     dropped.add("node ids that are repeated or empty (nodes are numbered instead)");
   dropped.report("an edge list", "", notify);
   const auto id = [&](int32_t node) {
-    return named ? table_field(data.node_ids[node]) : std::to_string(node);
+    return named ? csv_field(data.node_ids[node], needs_quotes(data.node_ids[node])) : std::to_string(node);
   };
   TextOutput out(destination);
   out << "# napgnn-layout-1\n# " << (data.directed ? "Directed" : "Undirected") << " graph\n# source\ttarget"

@@ -1,7 +1,6 @@
 #include "datasets/formats/table/table.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <map>
 
@@ -9,11 +8,6 @@
 
 namespace napgnn {
 namespace {
-
-bool starts_formula(std::string_view text) {
-  const size_t first = text.find_first_not_of('\'');
-  return first != text.npos && std::string_view("=+-@\t\r").find(text[first]) != text.npos;
-}
 
 /// How well a delimiter fits: the records that have the usual width, and those that start with two numbers.
 struct Fit {
@@ -135,24 +129,11 @@ char choose_delimiter(const TextFile& file, size_t& start) {
   return clearer || mixed ? ' ' : best;
 }
 
-std::string table_field(std::string_view text) {
+bool needs_quotes(std::string_view text) {
   const std::string lower = lower_case(text);
-  const bool plain = text.find_first_of(",;|\t\"\r\n") == text.npos && trimmed(text) == text &&
-                     !spells_missing(text) && std::string_view("#%{<").find(text[0]) == text.npos &&
-                     (lower == text || (lower != "true" && lower != "false"));
-  if (plain) return std::string(text);
-  std::string field = "\"";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field + '"';
-}
-
-std::string guard_formula(std::string_view text) {
-  const bool guard = starts_formula(text) && !std::isfinite(parse_number(text).value_or(NAN));
-  return std::string(guard ? "'" : "").append(text);
-}
-
-std::string_view unguard_formula(std::string_view text) {
-  return text.starts_with('\'') && starts_formula(text) ? text.substr(1) : text;
+  return spells_missing(text) || text.find('|') != text.npos || trimmed(text) != text ||
+         std::string_view("#%{<").find(text[0]) != text.npos ||
+         (lower != text && (lower == "true" || lower == "false"));
 }
 
 }  // namespace napgnn

@@ -59,12 +59,8 @@ class Records {
 /// the line "sep=;" with which Excel names one.
 char choose_delimiter(const TextFile& file, size_t& start);
 
-/// `text` as a field that Records gives back exactly, and that no reader takes for a comment or a missing
-/// value.
-std::string table_field(std::string_view text);
-
-/// Behind an apostrophe if a spreadsheet would run it as a formula, and the reverse.
-std::string guard_formula(std::string_view text);
-std::string_view unguard_formula(std::string_view text);
+/// Whether Records would change `text`, or a reader take it for a comment, a missing value or a truth value,
+/// were it written without quotes. For csv_field(), which knows the usual reasons.
+bool needs_quotes(std::string_view text);
 
 }  // namespace napgnn

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/csv.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "datasets/formats/common/node_index.hpp"

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
+#include "core/version.hpp"
 
 namespace napgnn {
 namespace {
@@ -48,11 +49,7 @@ std::string to_text(const Description& description) {
 Description parse_description(const std::string& where, const std::string& text) {
   try {
     const Json object = Json::parse(text);
-    const auto version = object.at("version").get<int64_t>();
-    if (version < 1 || version > kVersion) {
-      fail(where, "its format version is ", version, ", and this napgnn reads version ", kVersion,
-           version > kVersion ? "; use a newer napgnn" : "");
-    }
+    check_format_version(where, "its description", object.at("version").get<int64_t>(), kVersion);
     Description description = {object.at("name"), object.at("seed"), object.at("count"), object.at("nodes")};
     if (description.count < 1 || description.nodes < 0 || description.nodes > kMostSampleNodes) {
       fail(where, "it describes ", description.count, " samples of ", description.nodes, " nodes");
