@@ -33,7 +33,7 @@ void NpzWriter::write_strings(const std::string& name, const std::vector<std::st
   for (const std::string& value : values) {
     std::u32string padded = code_points(value);
     padded.resize(width);
-    append(padded);
+    append(std::span<const char32_t>(padded));
   }
 }
 

@@ -16,11 +16,15 @@ TextFile::TextFile(std::string text, std::string place) : place_(std::move(place
             "it is not a text file, or is damaged: it holds a zero byte; give --encoding if it is UTF-16");
 }
 
+int64_t TextFile::count_line_ends(size_t from, size_t to) const {
+  int64_t count = 0;
+  for (size_t at = from; at < std::min(to, text_.size()); ++at)
+    count += text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n') ? 1 : 0;
+  return count;
+}
+
 std::string TextFile::place_of(size_t position) const {
-  int64_t line = 1;
-  for (size_t at = 0; at < std::min(position, text_.size()); ++at)
-    line += text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n') ? 1 : 0;
-  return concat(place_, ": line ", line);
+  return concat(place_, ": line ", 1 + count_line_ends(0, position));
 }
 
 bool Lines::next() {

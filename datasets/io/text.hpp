@@ -24,6 +24,9 @@ class TextFile {
   std::string_view text() const { return text_; }
   const std::string& place() const { return place_; }
 
+  /// Between two positions.
+  int64_t count_line_ends(size_t from, size_t to) const;
+
   /// "FILE: line 3". Slow, so for messages only.
   std::string place_of(size_t position) const;
 

@@ -113,9 +113,7 @@ Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify,
 }
 
 void add_node_table(Dataset& data, const ReadOptions& options, const Notify& notify) {
-  Input input(options.node_table, options.files_read, options.encoding);
-  if (input.chosen().empty() && input.names().size() == 1) input.choose(input.names()[0]);
-  std::vector<Column> columns = join_node_table(data, open_text(input), options, notify);
+  std::vector<Column> columns = join_node_table(data, open_node_table(options), options, notify);
   guess_roles(columns, false, options.node_table, notify);
   for (Column& column : columns) {
     if (take_column(data.node_columns, column.name))

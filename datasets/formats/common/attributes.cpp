@@ -189,23 +189,18 @@ bool has_unit(std::string_view text) {
          !is_digit(text.back());
 }
 
-/// A few words among numbers, or numbers with units, are more likely slips than categories.
-void report_stray(const std::string& unit, const std::string& name, const std::vector<CellPointer>& cells,
-                  size_t stray, char decimal, const Attributes::Context& context) {
-  if (!from_table(cells[stray])) return;
+/// A few words among weights, or weights with units, are more likely slips than categories.
+void check_weights(const std::string& name, const std::vector<CellPointer>& cells, size_t stray, char decimal,
+                   const Attributes::Context& context) {
+  if (lower_case(name) != kWeightName || !from_table(cells[stray])) return;
   int64_t balance = 0;
   for (const CellPointer cell : cells) {
     const std::optional<double> value = cell_number(cell, decimal);
     balance += !value ? (has_unit(text_of(cell)) ? 1 : -1) : std::isnan(*value) ? 0 : 1;
   }
-  const bool weight = unit == "edge" && lower_case(name) == kWeightName;
-  const std::string_view text = text_of(cells[stray]);
-  if (balance <= 0 || (!weight && std::all_of(text.begin(), text.end(), is_digit))) return;
-  const std::string place = place_of(context, static_cast<int64_t>(stray));
-  if (weight)
-    fail(place, "the weight is ", excerpt(text), "; expected a finite number, or give --categorical ", name);
-  context.notify(
-      concat(place, ": the column '", name, "' is read as text, since ", excerpt(text), " is no number"));
+  if (balance <= 0) return;
+  fail(place_of(context, static_cast<int64_t>(stray)), "the weight is ", excerpt(text_of(cells[stray])),
+       "; expected a finite number, or give --categorical ", name);
 }
 
 }  // namespace
@@ -261,7 +256,7 @@ std::vector<Column> Attributes::finish(int64_t rows, const Context& context) && 
     } else if (std::optional<Column> lists = list_column(values.name, cells)) {
       columns.push_back(std::move(*lists));
     } else {
-      report_stray(unit_, values.name, cells, numbers.size(), decimals[i], context);
+      if (unit_ == "edge") check_weights(values.name, cells, numbers.size(), decimals[i], context);
       columns.push_back(text_column(values.name, cells, context));
     }
   }

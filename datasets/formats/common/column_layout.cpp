@@ -95,7 +95,9 @@ std::vector<int64_t> divide(Dataset& data, const Column& numbers, const std::str
     members.push_back(order[i]);
   }
   offsets.push_back(data.num_nodes());
+  const std::vector<int64_t> lines = std::exchange(data.node_lines, {});
   select_nodes(data, order, std::move(offsets));
+  for (size_t i = 0; i < lines.size(); ++i) data.node_lines.push_back(lines[order[i]]);
   data.graph_ids.clear();
   for (Column& column : data.graph_columns) select_rows(column, std::vector<int64_t>(members.size()));
   return members;

@@ -5,7 +5,7 @@
 #include "core/csv.hpp"
 #include "core/names.hpp"
 #include "datasets/formats/format.hpp"
-#include "datasets/formats/table/tables.hpp"
+#include "datasets/formats/table/endpoints.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/output.hpp"
 
@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 
 constexpr const char* kLayoutFile = "layout.napgnn";
+const Names kWritten = {"edges.csv", "nodes.csv", "edges.tsv", "nodes.tsv"};
 
 bool is_table(const std::string& name) {
   return ends_with_any_case(name, ".csv") || ends_with_any_case(name, ".tsv");
@@ -37,18 +38,34 @@ Names tables_of(const Input& input) {
   return tables;
 }
 
+Names node_tables(const Names& names) { return mentioning(names, {"node", "vertices", "vertex"}); }
+
+/// Of two tables, the one that has two columns of the other's ids. Empty unless that is clear.
+std::string edge_table_by_content(const Input& input, const Names& tables, const ReadOptions& options) {
+  // Where ids are small numbers, a few of them turn up in any column.
+  constexpr double kLeastShare = 0.05;
+  const TextFile first = input.text(tables[0]);
+  const TextFile second = input.text(tables[1]);
+  const double forward = share_of_nodes_named(first, second, options);
+  const double backward = share_of_nodes_named(second, first, options);
+  if (forward > std::max(kLeastShare, 2 * backward)) return tables[0];
+  return backward > std::max(kLeastShare, 2 * forward) ? tables[1] : "";
+}
+
 std::string choose_edge_table(const Input& input, const Names& tables, const ReadOptions& options) {
   if (tables.size() == 1) return tables[0];
   Names found = mentioning(tables, {"edge", "link", "relation", "connection", "arcs"});
+  const Names nodes = node_tables(tables);
+  const bool both_named = found.size() == 1 && nodes.size() == 1 && found != nodes;
+  if (options.plan_version >= 2 && tables.size() == 2 && !both_named && options.endpoints.empty()) {
+    if (std::string edges = edge_table_by_content(input, tables, options); !edges.empty()) return edges;
+  }
   if (found.size() != 1) {
     if (found.empty()) found = tables;
     std::erase_if(found,
                   [&](const std::string& name) { return !names_endpoints(input.text(name), options); });
   }
-  if (found.empty() && tables.size() == 2) {
-    const Names nodes = mentioning(tables, {"node", "vertices", "vertex"});
-    if (nodes.size() == 1) return tables[tables[0] == nodes[0] ? 1 : 0];
-  }
+  if (found.empty() && tables.size() == 2 && nodes.size() == 1) return tables[tables[0] == nodes[0] ? 1 : 0];
   if (found.size() == 1) return found[0];
   fail(input.path().string(), "cannot tell which table holds the edges (", short_list(tables),
        "); name that file, and the other with --node-table");
@@ -58,22 +75,31 @@ Dataset read(const Input& input, const ReadOptions& given, const Notify& notify)
   Names tables = tables_of(input);
   const bool folder = input.chosen().empty();
   if (folder && tables.empty()) fail(input.path().string(), "it holds no .csv or .tsv file");
-  const std::string edges = folder ? choose_edge_table(input, tables, given) : input.chosen();
+  // The two tables that napgnn wrote may lie among a user's own.
+  Names own = tables;
+  std::erase_if(
+      own, [](const std::string& name) { return std::count(kWritten.begin(), kWritten.end(), name) == 0; });
+  const bool written = own.size() == 2 && input.find(kLayoutFile) && given.plan_version >= 2;
+  const std::string edges = folder ? choose_edge_table(input, written ? own : tables, given) : input.chosen();
   std::erase(tables, edges);
   if (!given.node_table.empty()) tables.clear();
   const Names nodes =
-      folder && tables.size() == 1 ? tables : mentioning(tables, {"node", "vertices", "vertex"});
+      folder && tables.size() == 1 ? tables : node_tables(written && !tables.empty() ? own : tables);
 
   const std::string layout_file = (fs::path(edges).parent_path() / kLayoutFile).string();
   const ColumnLayout layout(folder && input.find(layout_file) ? input.read(layout_file) : "",
                             input.place(edges));
   ReadOptions options = layout.inform(given);
+  if (layout.present()) options.usual_endpoints = {"source", "target"};
   if (layout.present() && options.id_column.empty()) options.id_column = "id";
   if (layout.present() && options.delimiter == 0)
     options.delimiter = ends_with_any_case(edges, ".tsv") ? '\t' : ',';
-  Dataset data = read_edge_table(input.text(edges), true, options, notify);
-  if (folder && nodes.size() == 1) {
-    data.node_columns = join_node_table(data, input.text(nodes[0]), options, notify);
+  std::optional<TextFile> node_table;
+  if (folder && nodes.size() == 1) node_table = input.text(nodes[0]);
+  Dataset data =
+      read_edge_table(input.text(edges), true, options, notify, node_table ? &*node_table : nullptr);
+  if (node_table) {
+    data.node_columns = join_node_table(data, *node_table, options, notify);
     std::erase(tables, nodes[0]);
   } else if (nodes.size() == 1 && lower_case(edges).find("edge") != std::string::npos) {
     notify("give --node-table " + input.place(nodes[0]) + " to read that file too");
@@ -111,6 +137,17 @@ void write_edges(const Dataset& data, const FieldSet& written, const Destination
               });
 }
 
+/// The formats before this one would claim a folder that also holds their files.
+void check_not_shadowed(const fs::path& folder) {
+  const Input input(folder);
+  for (const Format& format : all_formats()) {
+    if (format.name == "csv") return;
+    if (format.recognises == nullptr || !format.recognises(input)) continue;
+    fail(folder.string(), "its ", format.name, " files (among ", short_list(input.names()),
+         ") would be read in place of the new tables, so nothing was written; name another folder");
+  }
+}
+
 void write(const Dataset& data, const Destination& destination, const std::string& extension,
            const Notify& notify) {
   const fs::path& path = destination.path;
@@ -146,11 +183,12 @@ void write(const Dataset& data, const Destination& destination, const std::strin
   }
   const FieldSet written(data, rules, path, notify);
   FolderOutput folder(destination);
+  if (fs::is_directory(path)) check_not_shadowed(path);
   write_edges(data, written, folder / ("edges" + extension), delimiter);
   write_table(folder / ("nodes" + extension), delimiter, {"id"}, written.nodes, data.num_nodes(),
               [&written](TextOutput& out, int64_t node) { out << cell(written.id(node)); });
   write_file(folder / kLayoutFile, written.layout + "\n");
-  folder.commit({"edges.csv", "nodes.csv", "edges.tsv", "nodes.tsv", kLayoutFile});
+  folder.commit(kWritten);
 }
 
 bool recognises(const Input& input) { return input.chosen().empty() && !tables_of(input).empty(); }

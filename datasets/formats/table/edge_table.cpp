@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/text.hpp"
 #include "datasets/formats/common/graph_builder.hpp"
+#include "datasets/formats/table/endpoints.hpp"
 #include "datasets/formats/table/pair_reader.hpp"
 #include "datasets/formats/table/python_dictionary.hpp"
 #include "datasets/formats/table/tables.hpp"
@@ -13,53 +13,6 @@ namespace napgnn {
 namespace {
 
 using Names = TableStart::Names;
-using Ends = std::array<size_t, 2>;
-
-/// Lower case letters and digits, without words that only say "this is a node".
-std::string bare_name(std::string_view name) {
-  std::string word = lower_case(name);
-  std::erase_if(word, [](char letter) { return !is_letter(letter) && !is_digit(letter); });
-  for (const std::string_view filler : {"vertex", "node", "nid", "id", "name"}) {
-    const size_t at = word.find(filler);
-    if (at != std::string::npos && word.size() > filler.size() && !is_digit(word.back()))
-      word.erase(at, filler.size());
-  }
-  return word;
-}
-
-std::optional<Ends> usual_ends(const Names& names) {
-  constexpr std::array<std::array<std::string_view, 2>, 17> kPairs = {{{"source", "target"},
-                                                                       {"src", "dst"},
-                                                                       {"src", "tgt"},
-                                                                       {"src", "trg"},
-                                                                       {"src", "dest"},
-                                                                       {"from", "to"},
-                                                                       {"source", "destination"},
-                                                                       {"source", "dest"},
-                                                                       {"origin", "destination"},
-                                                                       {"origin", "dest"},
-                                                                       {"sender", "receiver"},
-                                                                       {"sender", "recipient"},
-                                                                       {"node1", "node2"},
-                                                                       {"id1", "id2"},
-                                                                       {"vertex1", "vertex2"},
-                                                                       {"start", "end"},
-                                                                       {"head", "tail"}}};
-  Names words(names.size());
-  std::transform(names.begin(), names.end(), words.begin(), bare_name);
-  for (const auto& pair : kPairs) {
-    Ends ends;
-    for (size_t i = 0; i < 2; ++i) {
-      // Beside "source" and "target", "source_id" is only an attribute.
-      const auto exact = std::find_if(names.begin(), names.end(),
-                                      [&](const auto& one) { return lower_case(one) == pair[i]; });
-      ends[i] = exact != names.end() ? exact - names.begin()
-                                     : std::find(words.begin(), words.end(), pair[i]) - words.begin();
-    }
-    if (ends[0] < words.size() && ends[1] < words.size()) return ends;
-  }
-  return std::nullopt;
-}
 
 bool is_number(std::string text) {
   std::replace(text.begin(), text.end(), ',', '.');
@@ -90,9 +43,14 @@ bool first_ends_recur(const TableStart& table) {
   return false;
 }
 
-bool has_header(const TextFile& file, const TableStart& table, bool headed, const Notify& notify) {
+bool has_header(const TextFile& file, const TableStart& table, bool headed, const ReadOptions& options,
+                const Notify& notify) {
   const Names& first = table.rows[0].fields;
   if (first.size() < 2) return false;
+  const Names& trained = options.usual_endpoints;
+  if (trained.size() == 2 &&
+      std::max(find_name(first, trained[0]), find_name(first, trained[1])) < first.size())
+    return true;
   const bool any_number = std::any_of(first.begin(), first.end(), is_number);
   if (usual_ends(first) && (headed || !any_number)) return true;
   if (any_number || first.back().starts_with('{')) return false;
@@ -102,30 +60,12 @@ bool has_header(const TextFile& file, const TableStart& table, bool headed, cons
   }
   if (table.rows.size() == 1 || first_ends_recur(table)) return false;
   if (word_above_numbers(table.rows, 0) && word_above_numbers(table.rows, 1)) return true;
-  if (headed) {
+  if (headed && (options.plan_version < 2 || !names_ends(first))) {
     notify(
         concat(file.place_of(table.rows[0].position), ": ", excerpt(first[0]), " and ", excerpt(first[1]),
                " occur nowhere else, so the line is taken as a header; give --header no if it is an edge"));
   }
   return headed;
-}
-
-Ends choose_ends(const TextFile& file, const Names& names, const Names& wanted) {
-  if (wanted.empty()) {
-    if (const std::optional<Ends> usual = usual_ends(names)) return *usual;
-    const std::string first = lower_case(names[0]);
-    const bool index = names.size() > 2 && (first == "id" || first == "index" || first == "edge" ||
-                                            first == "edge_id" || first.starts_with("unnamed"));
-    return index ? Ends{1, 2} : Ends{0, 1};
-  }
-  Ends ends;
-  for (size_t i = 0; i < 2; ++i) {
-    const auto same = [&](const std::string& name) { return lower_case(name) == lower_case(wanted[i]); };
-    ends[i] = std::find_if(names.begin(), names.end(), same) - names.begin();
-    if (ends[i] == names.size())
-      fail(file.place(), "it has no column '", wanted[i], "' for --endpoints, only ", short_list(names));
-  }
-  return ends;
 }
 
 /// SNAP says "Undirected graph" in a comment, and KONECT "sym".
@@ -153,17 +93,18 @@ void take_direction(Dataset& data, const std::string& place, const Notify& notif
 
 bool names_endpoints(const TextFile& file, const ReadOptions& options) {
   const auto is_header = [&options](const Names& names) {
-    return options.endpoints.empty() ? usual_ends(names).has_value()
-                                     : std::count(names.begin(), names.end(), options.endpoints[1]) > 0;
+    if (!options.endpoints.empty()) return std::count(names.begin(), names.end(), options.endpoints[1]) > 0;
+    return options.plan_version >= 2 ? names_ends(names) : usual_ends(names).has_value();
   };
   return is_header(TableStart(file, options, is_header, [](const std::string& /*note*/) {}).rows[0].fields);
 }
 
-Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify) {
+Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify,
+                        const TextFile* node_table) {
   const bool known_bare = options.header.has_value() && !*options.header;
   TableStart table(
       file, options, [known_bare](const Names& names) { return !known_bare && usual_ends(names); }, notify);
-  if (options.header ? *options.header : has_header(file, table, headed, notify)) {
+  if (options.header ? *options.header : has_header(file, table, headed, options, notify)) {
     table.take_header();
   } else if (!known_bare) {
     table.take_commented_header();
@@ -175,7 +116,12 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   }
   const bool bare = table.header.empty();
   Names names = table.column_names();
-  const Ends ends = choose_ends(file, names, options.endpoints);
+  std::optional<TextFile> named_table;
+  if (!options.node_table.empty() && options.endpoints.empty() && options.plan_version >= 2 &&
+      names.size() > 2)
+    node_table = &named_table.emplace(open_node_table(options));
+  const Ends ends = choose_ends(file, table, node_table, options, notify);
+  named_table.reset();
   if (bare && table.delimiter == ' ' && table.width == 2) names.emplace_back();
   if (bare && names.size() > 2 && std::max(ends[0], ends[1]) == 1) {
     const auto weighs = [](const TableStart::Row& row) {
@@ -184,10 +130,6 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     if (table.width == 2 ||
         2 * std::count_if(table.rows.begin(), table.rows.end(), weighs) >= std::ssize(table.rows))
       names[2] = kWeightName;
-  }
-  if (!bare && !usual_ends(names) && options.endpoints.empty() && names.size() > 2) {
-    notify(concat(file.place(), ": edges run from '", names[ends[0]], "' to '", names[ends[1]],
-                  "'; --endpoints chooses other columns"));
   }
 
   GraphBuilder graph(file, GraphBuilder::Nodes::kImplied);
@@ -230,6 +172,10 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   graph.end_graph("", !says_undirected(table.comments));
   Dataset data = std::move(graph).finish(table.context(options, notify));
   take_direction(data, file.place(), notify);
+  const std::string endpoints = names[ends[0]] + "," + names[ends[1]];
+  // The flag cannot spell a name that has a comma.
+  if (options.plan_version >= 2 && std::count(endpoints.begin(), endpoints.end(), ',') == 1)
+    data.settings["endpoints"] = endpoints;
   return data;
 }
 

@@ -9,6 +9,7 @@
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "datasets/formats/common/node_index.hpp"
+#include "datasets/formats/format.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/transforms/transforms.hpp"
 
@@ -75,12 +76,11 @@ class NodeFinder {
 
 /// The column that names the most different nodes, unless one that names any is called "id".
 size_t choose_id_column(const TextFile& file, const TableStart& table, const TableStart::Names& names,
-                        const std::string& wanted, NodeFinder& finder) {
-  for (size_t i = 0; !wanted.empty() && i < names.size(); ++i) {
-    if (lower_case(names[i]) == lower_case(wanted)) return i;
-  }
-  if (!wanted.empty())
-    fail(file.place(), "it has no column '", wanted, "' for --id-column, only ", short_list(names));
+                        const ReadOptions& options, NodeFinder& finder) {
+  if (const size_t given = given_id_column(names, options); given < names.size()) return given;
+  if (!options.id_column.empty())
+    fail(file.place(), "it has no column '", options.id_column, "' for --id-column, only ",
+         short_list(names));
   std::vector<std::set<int64_t>> matches(names.size());
   for (const Row& row : table.rows) {
     for (size_t i = 0; i < std::min(names.size(), row.fields.size()); ++i) {
@@ -200,6 +200,23 @@ Attributes::Context TableStart::context(const ReadOptions& options, const Notify
           }};
 }
 
+size_t find_name(const TableStart::Names& names, std::string_view wanted) {
+  const auto same = [lower = lower_case(wanted)](const std::string& name) {
+    return lower_case(name) == lower;
+  };
+  return std::find_if(names.begin(), names.end(), same) - names.begin();
+}
+
+size_t given_id_column(const TableStart::Names& names, const ReadOptions& options) {
+  return find_name(names, options.id_column.empty() ? options.usual_id_column : options.id_column);
+}
+
+TextFile open_node_table(const ReadOptions& options) {
+  Input input(options.node_table, options.files_read, options.encoding);
+  if (input.chosen().empty() && input.names().size() == 1) input.choose(input.names()[0]);
+  return open_text(input);
+}
+
 std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const ReadOptions& options,
                                     const Notify& notify) {
   const auto has_id = [](const TableStart::Names& names) {
@@ -214,7 +231,7 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
     table.take_commented_header();
   }
   const TableStart::Names names = table.column_names();
-  const size_t id_column = choose_id_column(file, table, names, options.id_column, finder);
+  const size_t id_column = choose_id_column(file, table, names, options, finder);
 
   Attributes attributes("node");
   for (size_t i = 0; i < names.size(); ++i) {
@@ -224,6 +241,8 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
   std::vector<int64_t> nodes;  // Of each row. New nodes count on from `before`.
   std::vector<bool> listed(before);
   std::vector<std::string> new_ids;
+  std::vector<int64_t> lines;  // Of each row.
+  size_t counted_to = 0;
   for (Records records = table.records(); table.next_row(records);) {
     table.check_width(records);
     const std::string_view id = records.fields()[id_column].text;
@@ -244,6 +263,9 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
                      field.quoted ? Cell::kQuotedField : Cell::kField, field.text);
     }
     nodes.push_back(node);
+    lines.push_back((lines.empty() ? 1 : lines.back()) +
+                    file.count_line_ends(counted_to, records.position()));
+    counted_to = records.position();
   }
   if (before > 0 && nodes.size() == new_ids.size()) {
     fail(file.place(), "no id in its column '", names[id_column],
@@ -279,6 +301,10 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
     drop_plain_ids(data.node_ids = std::move(ids));
   }
   for (Column& column : columns) select_rows(column, rows, NAN);
+  data.node_table = file.place();
+  data.node_lines.clear();
+  for (const int64_t row : rows) data.node_lines.push_back(row == kNewRow ? 0 : lines[row]);
+  if (options.plan_version >= 2) data.settings["id_column"] = names[id_column];
   return columns;
 }
 

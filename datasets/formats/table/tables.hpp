@@ -57,14 +57,25 @@ class TableStart {
   bool header_is_row_ = false;
 };
 
-/// `headed` is for a file whose name suggests a header. The roles are left to the caller.
-Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify);
+/// The place of `wanted` among `names` in any letter case, or their number if it has none.
+size_t find_name(const TableStart::Names& names, std::string_view wanted);
+
+/// Likewise for the id column that the options name.
+size_t given_id_column(const TableStart::Names& names, const ReadOptions& options);
+
+/// The file ReadOptions::node_table.
+TextFile open_node_table(const ReadOptions& options);
+
+/// `headed` is for a file whose name suggests a header. `node_table`, or the one that the options name, only
+/// helps to find the ends. The roles are left to the caller.
+Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify,
+                        const TextFile* node_table = nullptr);
 
 /// Whether the table's header has a usual pair of names for the ends of edges.
 bool names_endpoints(const TextFile& file, const ReadOptions& options);
 
 /// Puts the nodes of `data` in the table's order, adds those that only the table has, and returns its
-/// columns, whose roles are left to the caller.
+/// columns, whose roles are left to the caller. Notes in `data` the table's name and each node's line.
 std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const ReadOptions& options,
                                     const Notify& notify);
 

@@ -1,0 +1,363 @@
+#include "datasets/formats/table/endpoints.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "core/text.hpp"
+
+namespace napgnn {
+namespace {
+
+using Names = TableStart::Names;
+using Columns = std::vector<size_t>;
+using WordPair = std::array<std::string_view, 2>;
+
+/// Words for a sender and its receiver. The first kUsualPairs are tried in order as whole names, and stored
+/// runs rely on that order.
+constexpr size_t kUsualPairs = 17;
+constexpr auto kEndWords = std::to_array<WordPair>({{"source", "target"},
+                                                    {"src", "dst"},
+                                                    {"src", "tgt"},
+                                                    {"src", "trg"},
+                                                    {"src", "dest"},
+                                                    {"from", "to"},
+                                                    {"source", "destination"},
+                                                    {"source", "dest"},
+                                                    {"origin", "destination"},
+                                                    {"origin", "dest"},
+                                                    {"sender", "receiver"},
+                                                    {"sender", "recipient"},
+                                                    {"node1", "node2"},
+                                                    {"id1", "id2"},
+                                                    {"vertex1", "vertex2"},
+                                                    {"start", "end"},
+                                                    {"head", "tail"},
+                                                    {"orig", "dest"},
+                                                    {"payer", "payee"},
+                                                    {"payer", "beneficiary"},
+                                                    {"originator", "beneficiary"},
+                                                    {"debtor", "creditor"},
+                                                    {"caller", "callee"},
+                                                    {"citing", "cited"},
+                                                    {"follower", "followee"},
+                                                    {"follower", "followed"}});
+
+/// Names of what is said about an edge, which may well be small whole numbers, as ids are.
+constexpr auto kAttributeNames = std::to_array<std::string_view>(
+    {"weight", "value", "count", "amount", "rating", "score", "sign", "cost", "distance", "length", "time",
+     "timestamp", "date", "year", "label", "split", "type"});
+
+// These bound the time that a choice takes on a long or a wide table.
+constexpr int64_t kMostSurveyedRows = 100'000;
+constexpr size_t kMostSurveyedColumns = 32;
+
+/// Lower case letters and digits, without words that only say "this is a node".
+std::string bare_name(std::string_view name) {
+  std::string word = lower_case(name);
+  std::erase_if(word, [](char letter) { return !is_letter(letter) && !is_digit(letter); });
+  for (const std::string_view filler : {"vertex", "node", "nid", "id", "name"}) {
+    const size_t at = word.find(filler);
+    if (at != std::string::npos && word.size() > filler.size() && !is_digit(word.back()))
+      word.erase(at, filler.size());
+  }
+  return word;
+}
+
+/// In lower case: nameOrig gives name and orig, and user_1 gives user and 1.
+Names words_of(std::string_view name) {
+  std::string spaced;
+  char last = 0;
+  for (const char letter : name) {
+    const bool camel = last >= 'a' && last <= 'z' && letter >= 'A' && letter <= 'Z';
+    if (camel || is_digit(letter) != is_digit(last)) spaced += ' ';
+    spaced += is_letter(letter) || is_digit(letter) || (letter & 0x80) != 0 ? letter : ' ';
+    last = letter;
+  }
+  Names words = split_at(lower_case(spaced), ' ');
+  std::erase(words, "");
+  return words;
+}
+
+bool has_word(std::string_view name, std::string_view word) {
+  const Names words = words_of(name);
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// The pairs among `columns` whose names contain the words for a sender and its receiver.
+std::set<Ends> named_pairs(const Names& names, const Columns& columns) {
+  std::set<Ends> pairs;
+  for (const auto& [from, to] : kEndWords) {
+    for (const size_t i : columns) {
+      if (!has_word(names[i], from)) continue;
+      for (const size_t j : columns) {
+        if (i != j && has_word(names[j], to)) pairs.insert({i, j});
+      }
+    }
+  }
+  return pairs;
+}
+
+/// As user_1 and user_2 are, or u and v.
+bool are_twins(std::string_view first, std::string_view second) {
+  const Names words = words_of(second);
+  for (const auto& [one, other] : {WordPair{"1", "2"}, {"0", "1"}, {"a", "b"}, {"u", "v"}, {"i", "j"}}) {
+    Names changed = words_of(first);
+    std::replace(changed.begin(), changed.end(), std::string(one), std::string(other));
+    if (has_word(first, one) && changed == words) return true;
+  }
+  return false;
+}
+
+/// Puts the sender first if either name tells which it is.
+Ends in_order(const Names& names, const Ends& ends) {
+  const auto lateness = [&names](size_t column) {
+    int sum = 0;
+    for (const auto& [from, to] : kEndWords)
+      sum += int{has_word(names[column], to)} - int{has_word(names[column], from)};
+    return std::clamp(sum, -1, 1);
+  };
+  return lateness(ends[0]) > lateness(ends[1]) ? Ends{ends[1], ends[0]} : ends;
+}
+
+/// Whether the first column's name says that it numbers the rows.
+bool starts_with_index(const Names& names) {
+  const std::string first = lower_case(names[0]);
+  return names.size() > 2 && (first == "id" || first == "index" || first == "edge" || first == "edge_id" ||
+                              first.starts_with("unnamed"));
+}
+
+/// As 2024-01-31 and 31/01/2024 are, perhaps with a time after them.
+bool is_date(std::string_view text) {
+  std::string shape(text.substr(0, text.find_first_of(" T")));
+  for (char& letter : shape) letter = is_digit(letter) ? '9' : letter == '/' || letter == '.' ? '-' : letter;
+  return shape == "9999-99-99" || shape == "99-99-9999";
+}
+
+/// Whether most of the column's sampled values are ones that `fits`.
+template <class Test>
+bool mostly(const TableStart& table, size_t column, const Test& fits) {
+  const auto counts = [&](const TableStart::Row& row) {
+    return column < row.fields.size() && !row.fields[column].empty() && fits(row.fields[column]);
+  };
+  return 2 * std::count_if(table.rows.begin(), table.rows.end(), counts) > std::ssize(table.rows);
+}
+
+/// Ids are seldom missing, and are neither dates nor fractions.
+bool may_hold_ids(const TableStart& table, size_t column) {
+  return mostly(table, column, [](std::string text) {
+    std::replace(text.begin(), text.end(), ',', '.');
+    const double number = parse_number(text).value_or(0);
+    return number == std::floor(number) && !is_date(text);
+  });
+}
+
+/// What a column holds.
+struct Survey {
+  std::vector<size_t> distinct;  ///< The sorted hashes of its values.
+  size_t count = 0;              ///< With the repeats.
+  bool numbers = false;
+
+  bool is_unique() const { return distinct.size() * 10 >= count * 9; }
+
+  size_t shared_with(const Survey& other) const {
+    return std::count_if(distinct.begin(), distinct.end(), [&other](size_t hash) {
+      return std::binary_search(other.distinct.begin(), other.distinct.end(), hash);
+    });
+  }
+};
+
+/// One for each column of the table, of which only `columns` are filled.
+std::vector<Survey> survey(const TableStart& table, const Columns& columns, int64_t rows) {
+  std::vector<Survey> all(table.width);
+  for (Records records = table.records(); rows-- > 0 && table.next_row(records);) {
+    for (const size_t i : columns) {
+      if (i < records.fields().size() && !records.fields()[i].text.empty())
+        all[i].distinct.push_back(std::hash<std::string_view>()(records.fields()[i].text));
+    }
+  }
+  for (const size_t i : columns) {
+    std::vector<size_t>& hashes = all[i].distinct;
+    all[i].count = hashes.size();
+    all[i].numbers = mostly(table, i, [](const std::string& text) { return parse_number(text).has_value(); });
+    std::sort(hashes.begin(), hashes.end());
+    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  }
+  return all;
+}
+
+Columns columns_of(const Names& names) {
+  Columns columns(names.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+/// Takes the first row as the header if it has no number.
+TableStart start_of(const TextFile& file, const ReadOptions& options) {
+  TableStart table(
+      file, options, [](const Names& /*names*/) { return false; }, [](const std::string& /*note*/) {});
+  const Names& first = table.rows[0].fields;
+  if (std::none_of(first.begin(), first.end(),
+                   [](const auto& text) { return parse_number(text).has_value(); }))
+    table.take_header();
+  return table;
+}
+
+/// The columns of a node table that could be its ids.
+std::vector<Survey> keys_of(const TextFile& nodes, const ReadOptions& options) {
+  const TableStart table = start_of(nodes, options);
+  const Names names = table.column_names();
+  const size_t given = given_id_column(names, options);
+  if (given < names.size()) return {survey(table, {given}, INT64_MAX)[given]};
+  Columns columns = columns_of(names);
+  const std::vector<Survey> sample = survey(table, columns, std::ssize(table.rows));
+  std::erase_if(columns, [&](size_t i) { return !sample[i].is_unique() || !may_hold_ids(table, i); });
+  columns.resize(std::min(columns.size(), kMostSurveyedColumns));
+  std::vector<Survey> keys = survey(table, columns, INT64_MAX);
+  std::erase_if(keys, [](const Survey& key) { return key.count == 0; });
+  return keys;
+}
+
+/// Those of `columns` whose values are mostly in `key`.
+Columns naming(const Survey& key, const std::vector<Survey>& values, Columns columns) {
+  // A few small numbers, such as a rating's, are ids by accident.
+  constexpr size_t kFewNumbers = 20;
+  std::erase_if(columns, [&](size_t i) {
+    const size_t distinct = values[i].distinct.size();
+    const size_t least = std::min({kFewNumbers, key.count / 4, values[i].count / 4});
+    return distinct == 0 || (values[i].numbers && distinct < least) ||
+           2 * values[i].shared_with(key) < distinct;
+  });
+  return columns;
+}
+
+/// The columns that neither their values nor their names rule out as ends.
+Columns possible_ends(const TableStart& table, const Names& names) {
+  Columns columns = columns_of(names);
+  std::erase_if(columns, [&](size_t i) {
+    return !may_hold_ids(table, i) ||
+           std::count(kAttributeNames.begin(), kAttributeNames.end(), lower_case(names[i])) > 0;
+  });
+  if (columns.size() > 2 && columns[0] == 0 && starts_with_index(names)) columns.erase(columns.begin());
+  columns.resize(std::min(columns.size(), kMostSurveyedColumns));
+  return columns;
+}
+
+/// The pairs among three or more `columns` for which a name or their shared values speak.
+std::set<Ends> likely_pairs(const Names& names, const std::vector<Survey>& values, const Columns& columns) {
+  std::set<Ends> pairs = named_pairs(names, columns);
+  // Further on, twins are more often two features than two ends.
+  for (size_t k = 0; k < (values[columns[0]].is_unique() ? 2U : 1U); ++k) {
+    if (are_twins(names[columns[k]], names[columns[k + 1]])) pairs.insert({columns[k], columns[k + 1]});
+  }
+  std::vector<std::pair<size_t, Ends>> shared;
+  for (const size_t i : columns) {
+    for (const size_t j : columns) {
+      if (i < j) shared.push_back({values[i].shared_with(values[j]), {i, j}});
+    }
+  }
+  std::sort(shared.rbegin(), shared.rend());
+  const auto& [most, best] = shared[0];
+  // Columns of numbers share values by accident, so their place must agree.
+  const bool leading = best == Ends{columns[0], columns[1]} && most > 2 * shared[1].first;
+  const bool alone = pairs.empty() && most > 0 && shared[1].first == 0 && !values[best[0]].numbers;
+  if ((leading || alone) && !pairs.contains({best[1], best[0]})) pairs.insert(best);
+  return pairs;
+}
+
+Ends infer_ends(const TextFile& file, const TableStart& table, const Names& names, const TextFile* node_table,
+                const ReadOptions& options) {
+  const bool bare = table.header.empty();
+  std::optional<Ends> usual = usual_ends(names);
+  // After other columns, start and end are as often times, and so are from and to.
+  if (usual && std::min((*usual)[0], (*usual)[1]) > 1 &&
+      (bare_name(names[(*usual)[0]]) == "start" || mostly(table, (*usual)[0], is_date)))
+    usual.reset();
+  if (names.size() == 2 || table.rows.empty()) return usual.value_or(in_order(names, {0, 1}));
+  Columns columns = possible_ends(table, names);
+  if (usual && (node_table == nullptr || columns.size() <= 2)) return *usual;
+  if (bare && (node_table == nullptr || columns.size() <= 2)) return {0, 1};
+  const std::vector<Survey> values = survey(table, columns, columns.size() > 2 ? kMostSurveyedRows : 0);
+  if (node_table != nullptr && columns.size() > 2) {
+    std::set<size_t> known;
+    for (const Survey& key : keys_of(*node_table, options)) {
+      if (const Columns found = naming(key, values, columns); found.size() >= 2)
+        known.insert(found.begin(), found.end());
+    }
+    // A table may list the nodes of one side only.
+    if (usual && (known.empty() || known.contains((*usual)[0]) || known.contains((*usual)[1]))) return *usual;
+    if (!known.empty()) columns.assign(known.begin(), known.end());
+  }
+  if (columns.size() == 2) return in_order(names, {columns[0], columns[1]});
+  if (bare) return {0, 1};
+  const std::set<Ends> pairs = columns.size() > 2 ? likely_pairs(names, values, columns) : std::set<Ends>();
+  if (pairs.size() == 1) return in_order(names, *pairs.begin());
+  if (columns.size() < 2) columns = columns_of(names);
+  Names choices;
+  for (const size_t i : columns) choices.push_back(names[i]);
+  fail(file.place(), "cannot tell which two of the columns ", short_list(choices),
+       " hold the ends of the edges; give --endpoints FROM,TO");
+}
+
+}  // namespace
+
+std::optional<Ends> usual_ends(const Names& names) {
+  Names words(names.size());
+  std::transform(names.begin(), names.end(), words.begin(), bare_name);
+  for (const WordPair& pair : std::span(kEndWords).first(kUsualPairs)) {
+    Ends ends;
+    for (size_t i = 0; i < 2; ++i) {
+      // Beside "source" and "target", "source_id" is only an attribute.
+      const auto exact = std::find_if(names.begin(), names.end(),
+                                      [&](const auto& one) { return lower_case(one) == pair[i]; });
+      ends[i] = exact != names.end() ? exact - names.begin()
+                                     : std::find(words.begin(), words.end(), pair[i]) - words.begin();
+    }
+    if (ends[0] < words.size() && ends[1] < words.size()) return ends;
+  }
+  return std::nullopt;
+}
+
+bool names_ends(const Names& names) {
+  return usual_ends(names) || !named_pairs(names, columns_of(names)).empty();
+}
+
+Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* node_table,
+                 const ReadOptions& options, const Notify& notify) {
+  const Names names = table.column_names();
+  const Names& wanted = options.endpoints.empty() ? options.usual_endpoints : options.endpoints;
+  if (wanted.size() == 2) {
+    const Ends ends = {find_name(names, wanted[0]), find_name(names, wanted[1])};
+    if (std::max(ends[0], ends[1]) < names.size()) return ends;
+    if (!options.endpoints.empty()) {
+      fail(file.place(), "it has no column '", wanted[ends[0] < names.size() ? 1 : 0],
+           "' for --endpoints, only ", short_list(names));
+    }
+  }
+  const std::optional<Ends> usual = usual_ends(names);
+  const Ends ends = options.plan_version >= 2
+                        ? infer_ends(file, table, names, node_table, options)
+                        : usual.value_or(starts_with_index(names) ? Ends{1, 2} : Ends{0, 1});
+  if (ends != usual && (table.header.empty() ? ends != Ends{0, 1} : names.size() > 2)) {
+    notify(concat(file.place(), ": edges run from '", names[ends[0]], "' to '", names[ends[1]],
+                  "'; --endpoints chooses other columns"));
+  }
+  return ends;
+}
+
+double share_of_nodes_named(const TextFile& edges, const TextFile& nodes, const ReadOptions& options) {
+  const TableStart table = start_of(edges, options);
+  const Columns columns = possible_ends(table, table.column_names());
+  const std::vector<Survey> values = survey(table, columns, kMostSurveyedRows);
+  double share = 0;
+  for (const Survey& key : keys_of(nodes, options)) {
+    std::vector<size_t> counts = {0, 0};
+    for (const size_t i : naming(key, values, columns)) counts.push_back(values[i].shared_with(key));
+    std::sort(counts.rbegin(), counts.rend());
+    share = std::max(share, static_cast<double>(counts[1]) / static_cast<double>(key.count));
+  }
+  return share;
+}
+
+}  // namespace napgnn
