@@ -66,8 +66,8 @@ void FolderOutput::commit(const std::vector<std::string>& read_together) {
     fs::rename(temporary_, path_, error);
     if (!error) return;
     if (!fs::is_directory(path_)) fail(folder.string(), "cannot write: ", error.message());
-    check_destination(destination_);  // Another writer has just made it.
   }
+  check_destination(destination_);  // Another writer may have filled it meanwhile.
   std::set<std::string> written;  // In one order, so that of two racing writers one loses at the first file.
   for (const fs::directory_entry& entry : fs::directory_iterator(temporary_))
     written.insert(entry.path().filename());

@@ -2,9 +2,11 @@
 #include <numeric>
 
 #include "core/atomic_file.hpp"
+#include "core/csv.hpp"
 #include "core/names.hpp"
 #include "core/parse.hpp"
 #include "core/random.hpp"
+#include "core/version.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -48,6 +50,59 @@ TEST_CASE("an abandoned atomic file leaves the old one and nothing else") {
   CHECK(list_folder(folder.path()) == std::vector<std::string>{"kept"});
   CHECK_THROWS_WITH(write_file(folder / "no/such", ""), Mentions("no/such: cannot write: No such file"));
   CHECK_THROWS_WITH(write_file(folder.path(), ""), Mentions("not a plain file"));
+}
+
+TEST_CASE("of two writers that may not replace a file, the second to commit is refused") {
+  const TempFolder folder;
+  {
+    AtomicFile first({folder / "a", false});
+    AtomicFile second({folder / "a", false});
+    first.write("first");
+    second.write("second");
+    remove_stale_temporaries(folder / "a");  // Both writers are alive, so it leaves them theirs.
+    first.commit();
+    CHECK_THROWS_AS(second.commit(), ExistingFileError);
+  }
+  CHECK(read_file(folder / "a") == "first");
+  CHECK(list_folder(folder.path()) == std::vector<std::string>{"a"});
+}
+
+TEST_CASE("an input is not replaced under any of its names") {
+  const TempFolder folder;
+  write_file(folder / "input", "data");
+  std::filesystem::create_symlink("input", folder / "soft");
+  std::filesystem::create_hard_link(folder / "input", folder / "hard");
+  for (const char* name : {"input", "./input", "soft", "hard"})
+    CHECK_THROWS_WITH(write_file({folder / name, true, {folder / "input"}}, ""),
+                      Mentions("is never replaced"));
+  CHECK(read_file(folder / "input") == "data");
+  CHECK_THROWS_AS(read_file(folder / "absent"), MissingFileError);
+}
+
+TEST_CASE("a link to a file that is yet to be made is written through") {
+  const TempFolder folder;
+  std::filesystem::create_symlink("target", folder / "link");
+  write_file(folder / "link", "new");
+  CHECK(read_file(folder / "target") == "new");
+  std::filesystem::create_symlink("loop", folder / "loop");
+  CHECK_THROWS_WITH(write_file(folder / "loop", ""), Mentions("loop: cannot write"));
+}
+
+TEST_CASE("a CSV field is quoted where it must be, and is never a formula") {
+  CHECK(csv_text("a,\"b\"") == "\"a,\"\"b\"\"\"");
+  CHECK(csv_text("NA", true) == "\"NA\"");
+  CHECK(csv_field("=1") == "=1");
+  for (const std::string text : {"", "-1", "+2.5", "a-b", "'a"}) CHECK(csv_text(text) == text);
+  for (const std::string text : {"=1+1", "@a", "-inf", "+-1", "'=1"}) {
+    CHECK(csv_text(text) == "'" + text);
+    CHECK(unguard_formula(csv_text(text)) == text);
+  }
+}
+
+TEST_CASE("a version is one that this napgnn or an older one wrote") {
+  CHECK_NOTHROW(check_format_version("f", "it", 1, 2));
+  CHECK_THROWS_WITH(check_format_version("f", "it", 0, 2), "f: it has version 0, which no napgnn wrote");
+  CHECK_THROWS_WITH(check_format_version("f", "it", 3, 2), Mentions("versions up to 2; use a newer napgnn"));
 }
 
 TEST_CASE("an unknown name is answered with known ones") {

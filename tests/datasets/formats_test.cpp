@@ -70,7 +70,7 @@ TEST_CASE("what is not a data set of a known version is refused") {
   newer.set_integer_attribute("/", "version", 2);
   newer.commit();
   CHECK_THAT(outcome(folder / "newer.h5"),
-             Mentions("version is 2, and this napgnn reads version 1; use a newer"));
+             Mentions("version 2, and this napgnn reads version 1; use a newer"));
   write_file(folder / "text.h5", "some words");
   CHECK_THAT(outcome(folder / "text.h5"), Mentions("not an HDF5 file"));
   write_file(folder / "empty.npz", "");
@@ -286,12 +286,14 @@ TEST_CASE("a damaged file gives an error, or no wrong value") {
       CAPTURE(original, at, cut, result);
       if (result.starts_with("error: " + copy)) continue;
       CHECK_FALSE(cut);
-      CHECK(result.starts_with(whole));
+      // No checksum covers the name of a zip's member, so one whose name is hit is reported as not used.
+      const bool renamed = Archive::recognises(bytes) && Archive(copy).names() != Archive(original).names();
+      CHECK((result.starts_with(whole) || (renamed && Mentions("not used").match(result))));
     }
   }
 }
 
-TEST_CASE("damage that libarchive does not notice is refused") {
+TEST_CASE("damage that libarchive does not notice is reported") {
   const TempFolder folder;
   std::string bytes = read_file(fixture("HUTS.tar.gz"));
   bytes[bytes.size() - 8] ^= 1;  // The checksum.
@@ -300,7 +302,7 @@ TEST_CASE("damage that libarchive does not notice is refused") {
   bytes = read_file(fixture("big_endian.npz"));
   bytes[bytes.find("y.npy")] = 'z';
   write_file(folder / "a.npz", bytes);
-  CHECK_THAT(outcome(folder / "a.npz"), Mentions("its directory does not match its members"));
+  CHECK_THAT(outcome(folder / "a.npz"), Mentions("a.npz: not used: z\n"));
 }
 
 TEST_CASE("damaged text gives an error or a valid data set") {

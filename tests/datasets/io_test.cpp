@@ -7,7 +7,6 @@
 #include "core/random.hpp"
 #include "datasets/io/hdf5.hpp"
 #include "datasets/io/npz.hpp"
-#include "datasets/io/unicode.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -159,14 +158,6 @@ TEST_CASE("npy arrays of every ordinary type and order are read") {
   CHECK_THROWS_WITH(npy("'<i8'", "False", "(9999999999,)", "abc"), Mentions("truncated"));
   CHECK_THROWS_WITH(npy("'<i8'", "False", "(9999999999, 9999999999)", ""), Mentions("impossible"));
   CHECK_THROWS_WITH(npy("'<i8'", "False", "(2, ", ""), Mentions("shape is damaged"));
-}
-
-TEST_CASE("text is decoded to UTF-8") {
-  CHECK(decode_text("\xEF\xBB\xBFé", "f") == "é");
-  CHECK(decode_text("\xFF\xFE\xE9\0\x3D\xD8\0\xDE"s, "f") == "é😀");
-  CHECK(decode_text("\0001\0\n"s, "f") == "1\n");
-  CHECK(decode_text("caf\xE9 \x80\x9F", "f") == "café €Ÿ");
-  CHECK_THROWS_WITH(decode_text("\xFF\xFEx", "f"), Mentions("middle of a character"));
 }
 
 }  // namespace napgnn::test

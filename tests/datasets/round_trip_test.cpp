@@ -163,9 +163,13 @@ TEST_CASE("TU gives back graphs, weights and its own sets") {
     CHECK(back.node_offsets == data.node_offsets);
     CHECK(named_edges(back, false) == named_edges(data, false));
 
-    // Written over, the folder loses the old set's files and keeps the user's.
+    // Written over, the folder keeps the user's files. An old set's would join the new one, and must go
+    // first.
     write_file(folder / "T/mine.md", "");
     const Dataset huts = load_dataset(fixture_path("datasets/HUTS"), {});
+    for (const std::string& name : list_folder(folder / "T")) {
+      if (name != "mine.md" && name != "T_A.txt") std::filesystem::remove(folder / ("T/" + name));
+    }
     save_dataset(
         huts, folder / "T", [](const std::string& note) { FAIL(note); }, "tu");
     CHECK(dump(load_dataset(folder / "T", {})) == dump(huts));

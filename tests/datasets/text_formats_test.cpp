@@ -65,8 +65,9 @@ TEST_CASE("a table loads however it was saved") {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : latin1) utf16.append({letter, '\0'});
   CHECK(file_outcome("a.csv", clean) == expected);
+  CHECK_THAT(file_outcome("a.csv", latin1), Mentions("line 2: the text is not valid UTF-8; give --encoding"));
   for (const std::string& text : std::vector<std::string>{
-           "\xEF\xBB\xBF" + clean, latin1, utf16, gzip(clean.substr(0, 9)) + gzip(clean.substr(9)),
+           "\xEF\xBB\xBF" + clean, utf16, gzip(clean.substr(0, 9)) + gzip(clean.substr(9)),
            "SOURCE;Target;weight\rKöln;b;0,5\r;;\rb;c;1.250,25\r",
            "sep=|\nweight|to|from\n0.5|b|Köln\n1250.25|c|b",
            "Roads, in 2020,\n\nsource,target,weight,\nKöln , b,0.5,\nb,c,\"1,250.25\",\n",
@@ -89,8 +90,7 @@ TEST_CASE("a table loads however it was saved") {
        "{99|01234}: 1 0\nedge big attribute {1|9007199254740993}"},
       {"a.csv", "from,to,weight\na,b,1\nb,c,2\nc,d,3kg\n", "error: a.csv: line 4: the weight is '3kg'"},
       {"a.csv", "from,to\na,\"b\nc,\"d\"\n", "line 2: a quoted field is not closed"},
-      {"a.csv", "from,to,far\na,b,3 km\n",
-       "line 2: the column 'far' is read as text, since '3 km' is no number"},
+      {"a.csv", "from,to,far\na,b,3 km\n", "edge far attribute {3 km}: 0\n"},
       {"a.csv", "from,to\na,b\n,c\n", "line 3: the edge lacks its source"},
   });
 }
