@@ -49,9 +49,8 @@ std::string without_gz(const std::string& name) {
 }  // namespace
 
 bool ends_with_any_case(std::string_view text, std::string_view suffix) {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  return text.size() >= suffix.size() && std::equal(suffix.rbegin(), suffix.rend(), text.rbegin(),
-                                                    [&](char a, char b) { return lower(a) == lower(b); });
+  return text.size() >= suffix.size() &&
+         lower_case(text.substr(text.size() - suffix.size())) == lower_case(suffix);
 }
 
 Input::Input(const fs::path& path, std::vector<fs::path>* files_read, std::string encoding)

@@ -10,18 +10,10 @@
 namespace napgnn {
 namespace {
 
-constexpr size_t kLongestQuote = 40;
-
 bool is_space(char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; }
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 char choose_separator(std::string_view line) {
-  const auto has = [line = trim(line)](std::string_view part) { return line.find(part) != line.npos; };
+  const auto has = [line = trimmed(line)](std::string_view part) { return line.find(part) != line.npos; };
   if (has("\t") && !has(",\t") && !has(";\t")) return '\t';
   if (has(";")) return ';';
   return has(",") ? ',' : ' ';
@@ -52,9 +44,9 @@ void Rows::split(std::string_view line) {
     if (at != end && *at == '"') at = std::find(at + 1, end, '"');
     while (at != end && *at != separator && !(separator == ' ' && *at == '\t')) ++at;
     std::string_view field(start, at - start);
-    if (field.size() > 1) field = trim(field);
+    if (field.size() > 1) field = trimmed(field);
     if (field.size() > 1 && field.front() == '"' && field.back() == '"') {
-      field = trim(field.substr(1, field.size() - 2));
+      field = trimmed(field.substr(1, field.size() - 2));
     }
     fields_.emplace_back(field.data(), field.size());
     if (at == end) return;
@@ -130,9 +122,7 @@ int64_t Rows::integer(size_t column) const {
 }
 
 void Rows::refuse(size_t column, std::string_view expected) const {
-  const std::string_view field = fields_[column];
-  fail_here("value ", column + 1, " is '", field.substr(0, kLongestQuote),
-            field.size() > kLongestQuote ? "..." : "", "'; expected ", expected);
+  fail_here("value ", column + 1, " is ", excerpt(fields_[column]), "; expected ", expected);
 }
 
 }  // namespace napgnn

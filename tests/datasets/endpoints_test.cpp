@@ -95,6 +95,7 @@ TEST_CASE("with no node table, the ends are those that names or shared values po
   CHECK(chosen_ends("id,parent,weight\n2,1,7\n3,1,8\n") == "id,parent");
   CHECK(chosen_ends("id,p,q\n1,1,2\n2,2,3\n") == "p,q");
   CHECK(chosen_ends("p,q,from,to\n1,2,2020-01-01,2020-02-01\n2,3,2020-02-01,2020-03-01\n") == "p,q");
+  CHECK(chosen_ends("Payment,Parties,Parties\nref,from_no,to_no\n1,a,b\n") == "from_no,to_no");
   CHECK(chosen_ends("1,2,3\n2,3,1\n") == "column_1,column_2");
 }
 
@@ -103,6 +104,9 @@ TEST_CASE("ends that are in doubt are refused, with the flag that settles them")
   CHECK_THROWS_WITH(chosen_ends("day,p,q\n1,2,3\n2,3,1\n3,1,2\n"), advice && Mentions("day, p, q"));
   CHECK_THROWS_WITH(chosen_ends("from_bank,from_no,to_bank,to_no\nx,1,y,2\ny,2,x,1\n"), advice);
   CHECK_THROWS_WITH(chosen_ends("a,b,start,end\nx,y,10,20\ny,z,30,40\n"), advice);
+  std::string one_end = "ref,from_no,to_no,amount\n";
+  for (int row = 0; row < 30; ++row) one_end += concat(900 + row, ",,a", row % 7, ",5\n");
+  CHECK_THROWS_WITH(chosen_ends(one_end), advice);
   const Files three = {{"edges.csv", "clerk,boss,witness\nann,bob,cy\nbob,cy,ann\ncy,ann,bob\n"},
                        {"nodes.csv", "name,age\nann,1\nbob,2\ncy,3\n"}};
   CHECK_THROWS_WITH(load_tables(three), advice && Mentions("clerk, boss, witness"));

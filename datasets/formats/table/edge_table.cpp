@@ -102,8 +102,11 @@ bool names_endpoints(const TextFile& file, const ReadOptions& options) {
 Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify,
                         const TextFile* node_table) {
   const bool known_bare = options.header.has_value() && !*options.header;
-  TableStart table(
-      file, options, [known_bare](const Names& names) { return !known_bare && usual_ends(names); }, notify);
+  const auto is_header = [&](const Names& names) {
+    return !known_bare &&
+           (headed && options.plan_version >= 2 ? names_ends(names) : usual_ends(names).has_value());
+  };
+  TableStart table(file, options, is_header, notify);
   if (options.header ? *options.header : has_header(file, table, headed, options, notify)) {
     table.take_header();
   } else if (!known_bare) {

@@ -44,10 +44,17 @@ constexpr auto kEndWords = std::to_array<WordPair>({{"source", "target"},
                                                     {"follower", "followee"},
                                                     {"follower", "followed"}});
 
+/// Words that mark two ends, and no direction.
+constexpr auto kTwinWords =
+    std::to_array<WordPair>({{"1", "2"}, {"0", "1"}, {"a", "b"}, {"u", "v"}, {"i", "j"}});
+
 /// Names of what is said about an edge, which may well be small whole numbers, as ids are.
 constexpr auto kAttributeNames = std::to_array<std::string_view>(
     {"weight", "value", "count", "amount", "rating", "score", "sign", "cost", "distance", "length", "time",
      "timestamp", "date", "year", "label", "split", "type"});
+
+/// So few values may be distinct, or be ids, by accident.
+constexpr size_t kFewValues = 20;
 
 // These bound the time that a choice takes on a long or a wide table.
 constexpr int64_t kMostSurveyedRows = 100'000;
@@ -99,15 +106,13 @@ std::set<Ends> named_pairs(const Names& names, const Columns& columns) {
   return pairs;
 }
 
-/// As user_1 and user_2 are, or u and v.
-bool are_twins(std::string_view first, std::string_view second) {
-  const Names words = words_of(second);
-  for (const auto& [one, other] : {WordPair{"1", "2"}, {"0", "1"}, {"a", "b"}, {"u", "v"}, {"i", "j"}}) {
-    Names changed = words_of(first);
-    std::replace(changed.begin(), changed.end(), std::string(one), std::string(other));
-    if (has_word(first, one) && changed == words) return true;
-  }
-  return false;
+/// Whether the names differ only in the words of one of `pairs`, as user_1 and user_2 do.
+bool are_twins(const Names& first, const Names& second, std::span<const WordPair> pairs) {
+  return first != second && std::any_of(pairs.begin(), pairs.end(), [&](const WordPair& pair) {
+           Names changed = first;
+           std::replace(changed.begin(), changed.end(), pair[0], pair[1]);
+           return changed == second;
+         });
 }
 
 /// Puts the sender first if either name tells which it is.
@@ -222,10 +227,9 @@ std::vector<Survey> keys_of(const TextFile& nodes, const ReadOptions& options) {
 /// Those of `columns` whose values are mostly in `key`.
 Columns naming(const Survey& key, const std::vector<Survey>& values, Columns columns) {
   // A few small numbers, such as a rating's, are ids by accident.
-  constexpr size_t kFewNumbers = 20;
   std::erase_if(columns, [&](size_t i) {
     const size_t distinct = values[i].distinct.size();
-    const size_t least = std::min({kFewNumbers, key.count / 4, values[i].count / 4});
+    const size_t least = std::min({kFewValues, key.count / 4, values[i].count / 4});
     return distinct == 0 || (values[i].numbers && distinct < least) ||
            2 * values[i].shared_with(key) < distinct;
   });
@@ -249,7 +253,8 @@ std::set<Ends> likely_pairs(const Names& names, const std::vector<Survey>& value
   std::set<Ends> pairs = named_pairs(names, columns);
   // Further on, twins are more often two features than two ends.
   for (size_t k = 0; k < (values[columns[0]].is_unique() ? 2U : 1U); ++k) {
-    if (are_twins(names[columns[k]], names[columns[k + 1]])) pairs.insert({columns[k], columns[k + 1]});
+    if (are_twins(words_of(names[columns[k]]), words_of(names[columns[k + 1]]), kTwinWords))
+      pairs.insert({columns[k], columns[k + 1]});
   }
   std::vector<std::pair<size_t, Ends>> shared;
   for (const size_t i : columns) {
@@ -278,9 +283,9 @@ Ends infer_ends(const TextFile& file, const TableStart& table, const Names& name
   Columns columns = possible_ends(table, names);
   if (usual && (node_table == nullptr || columns.size() <= 2)) return *usual;
   if (bare && (node_table == nullptr || columns.size() <= 2)) return {0, 1};
-  const std::vector<Survey> values = survey(table, columns, columns.size() > 2 ? kMostSurveyedRows : 0);
-  if (node_table != nullptr && columns.size() > 2) {
-    std::set<size_t> known;
+  const std::vector<Survey> values = survey(table, columns, kMostSurveyedRows);
+  std::set<size_t> known;
+  if (node_table != nullptr) {
     for (const Survey& key : keys_of(*node_table, options)) {
       if (const Columns found = naming(key, values, columns); found.size() >= 2)
         known.insert(found.begin(), found.end());
@@ -289,11 +294,18 @@ Ends infer_ends(const TextFile& file, const TableStart& table, const Names& name
     if (usual && (known.empty() || known.contains((*usual)[0]) || known.contains((*usual)[1]))) return *usual;
     if (!known.empty()) columns.assign(known.begin(), known.end());
   }
-  if (columns.size() == 2) return in_order(names, {columns[0], columns[1]});
+  if (columns.size() == 2) {
+    // A serial number is left over when one of the true ends is absent or empty.
+    const Survey& first = values[columns[0]];
+    const bool serial =
+        first.count >= kFewValues && first.is_unique() && first.shared_with(values[columns[1]]) == 0;
+    if (!serial || !known.empty() || !named_pairs(names, columns).empty())
+      return in_order(names, {columns[0], columns[1]});
+  }
   if (bare) return {0, 1};
   const std::set<Ends> pairs = columns.size() > 2 ? likely_pairs(names, values, columns) : std::set<Ends>();
   if (pairs.size() == 1) return in_order(names, *pairs.begin());
-  if (columns.size() < 2) columns = columns_of(names);
+  if (columns.size() <= 2) columns = columns_of(names);
   Names choices;
   for (const size_t i : columns) choices.push_back(names[i]);
   fail(file.place(), "cannot tell which two of the columns ", short_list(choices),
@@ -320,7 +332,12 @@ std::optional<Ends> usual_ends(const Names& names) {
 }
 
 bool names_ends(const Names& names) {
-  return usual_ends(names) || !named_pairs(names, columns_of(names)).empty();
+  Columns columns = columns_of(names);
+  columns.resize(std::min(columns.size(), kMostSurveyedColumns));
+  const std::set<Ends> pairs = named_pairs(names, columns);
+  return usual_ends(names) || std::any_of(pairs.begin(), pairs.end(), [&names](const Ends& ends) {
+           return are_twins(words_of(names[ends[0]]), words_of(names[ends[1]]), kEndWords);
+         });
 }
 
 Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* node_table,

@@ -15,7 +15,8 @@ using Ends = std::array<size_t, 2>;
 /// The columns that are called source and target, from and to, or the like.
 std::optional<Ends> usual_ends(const TableStart::Names& names);
 
-/// Whether there are such columns, or two whose names contain those words, as from_account and to_account do.
+/// Whether there are such columns, or two whose names differ only in those words, as from_account and
+/// to_account do.
 bool names_ends(const TableStart::Names& names);
 
 /// Follows the options, or else the values and the names, as docs/formats.md describes. Throws if they leave
