@@ -24,6 +24,7 @@ endif()
 find_package(nlohmann_json 3.11 REQUIRED)
 if(NOT NAPGNN_INFERENCE_ONLY)
   find_package(Boost 1.74 CONFIG REQUIRED)
+  find_package(fmt REQUIRED)
 endif()
 
 add_subdirectory(src)

@@ -29,7 +29,7 @@ endfunction()
 napgnn_library(napgnn napgnn LAYERS api models model_file reasoning nn ops devices cpu cuda clrs graph core)
 if(NOT NAPGNN_INFERENCE_ONLY)
   napgnn_library(datasets napgnn-datasets LAYERS api_datasets load generators formats transforms io USES napgnn::napgnn)
-  napgnn_library(train napgnn-train LAYERS api_training sweep tasks train USES napgnn::datasets)
+  napgnn_library(train napgnn-train LAYERS api_commands sweep tasks train USES napgnn::datasets)
   install(TARGETS napgnn_cli)
 endif()
 

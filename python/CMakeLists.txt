@@ -4,10 +4,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  src/datasets.cpp src/kernels.cpp src/models.cpp src/module.cpp src/training.cpp)
+  src/datasets.cpp src/kernels.cpp src/models.cpp src/module.cpp src/commands.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_libraries(_core PRIVATE
-  napgnn_api napgnn_api_training napgnn_commands napgnn_mpi_absent napgnn_cuda ${CMAKE_DL_LIBS})
+  napgnn_api napgnn_api_datasets napgnn_api_commands napgnn_commands napgnn_mpi_absent napgnn_cuda ${CMAKE_DL_LIBS})
 # Nothing but the entry point is exported, so that no other module's HDF5 or CUDA is mistaken for this one's.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(_core PRIVATE NAPGNN_VERSION="${PROJECT_VERSION}")

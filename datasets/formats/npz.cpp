@@ -121,8 +121,8 @@ class Arrays {
 
 class NpzReader {
  public:
-  NpzReader(const Input& input, const Notify& notify)
-      : path_(input.path()), arrays_(input), notify_(notify) {}
+  NpzReader(const Input& input, int plan_version, const Notify& notify)
+      : path_(input.path()), arrays_(input), plan_version_(plan_version), notify_(notify) {}
 
   Dataset read() && {
     read_edges();
@@ -264,7 +264,7 @@ class NpzReader {
     if (const auto names = label.width == 1 ? arrays_.take({"class_names"}) : std::nullopt) {
       label.class_names = read_names(*names);
     }
-    data_.node_columns.push_back(label_from_array(label, notify_));
+    data_.node_columns.push_back(label_from_array(label, plan_version_ == 1, notify_));
   }
 
   /// The chosen nodes of each split, from masks of shape [nodes], [splits, nodes] or [nodes, splits].
@@ -321,14 +321,16 @@ class NpzReader {
 
   std::string path_;
   Arrays arrays_;
+  int plan_version_;
   const Notify& notify_;
   Dataset data_;
   std::optional<int64_t> nodes_;
   std::string counted_by_;
 };
 
-Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& notify) {
-  return input.find(kNpzLayoutFile) ? read_own_npz(input, notify) : NpzReader(input, notify).read();
+Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
+  return input.find(kNpzLayoutFile) ? read_own_npz(input, notify)
+                                    : NpzReader(input, options.plan_version, notify).read();
 }
 
 bool recognises(const Input& input) {

@@ -137,7 +137,7 @@ class OgbReader {
   }
 
   Column read_label(const std::string& name, int64_t rows, const char* unit) {
-    return label_from_array(read_numbers(name, rows, unit), [](const std::string& /*note*/) {});
+    return label_from_array(read_numbers(name, rows, unit), true, {});
   }
 
   void read_splits(Level level) {

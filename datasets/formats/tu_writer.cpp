@@ -99,7 +99,7 @@ void write_tu(const Dataset& data, const Destination& destination, const Notify&
     fail(destination.path.string(), "TU cannot hold a last graph that has no nodes");
   if (data.directed || count_edges(data).one_way == 0) return write_files(data, destination, notify);
   Dataset both_ways = data;
-  prepare_edges(both_ways, {.directed = true, .self_loops = false}, {});
+  prepare_edges(both_ways, {Flow::kOneWay, false, 1});
   notify(destination.path.string() +
          ": TU lists an undirected edge in both directions, so the reverses are added");
   write_files(both_ways, destination, notify);

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/text.hpp"
 #include "datasets/graph/categories.hpp"
+#include "datasets/graph/notation.hpp"
 
 namespace napgnn {
 namespace {
+
+constexpr std::string_view kFreeText = "text with ";
 
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, int64_t width, const std::vector<int64_t>& rows, T fill) {
@@ -16,21 +20,6 @@ std::vector<T> gather(const std::vector<T>& values, int64_t width, const std::ve
     if (rows[i] != kNewRow) std::copy_n(values.data() + rows[i] * width, width, result.data() + i * width);
   }
   return result;
-}
-
-/// Whether a model could learn from the column: names, free text and empty columns teach it nothing.
-bool suits_a_model(const Column& column) {
-  constexpr int64_t kFewCategories = 16;
-  constexpr int64_t kMostCategories = 1000;
-  const std::string name = lower_case(column.name);
-  if (name == "id" || name == "key" || name == "index" || name == "name" || name.starts_with("unnamed") ||
-      name.find("graphics.") != std::string::npos) {
-    return false;
-  }
-  const int64_t present = column.rows() * column.width - count_missing(column);
-  if (!column.categorical || present == 0) return present > 0;
-  const int64_t distinct = column.encoded_width();
-  return distinct < present && distinct <= std::clamp(present / 2, kFewCategories, kMostCategories);
 }
 
 }  // namespace
@@ -54,7 +43,9 @@ int64_t feature_width(const std::vector<Column>& columns) {
   int64_t width = 0;
   for (const Column& column : columns) {
     if (column.role != Role::kFeature) continue;
-    width += column.categorical && column.name.starts_with(kCodePrefix) ? 1 : column.encoded_width();
+    const bool counts_as_one =
+        column.categorical && (column.name.starts_with(kCodePrefix) || looks_like_numbers(column));
+    width += counts_as_one ? 1 : column.encoded_width();
   }
   return width;
 }
@@ -96,6 +87,32 @@ Column as_numbers(const Column& column, std::string_view where) {
   numbers.reserve(column.codes.size());
   for (const int32_t code : column.codes) numbers.push_back(code == kMissingCode ? NAN : values[code]);
   return Column::of_doubles(column.name, column.role, 1, std::move(numbers));
+}
+
+void rename_categories(Column& column, const std::vector<std::string>& names) {
+  CategoryBuilder builder;
+  for (const int32_t code : column.codes) builder.add(code == kMissingCode ? "" : names[code]);
+  Column renamed = std::move(builder).finish(column.name, column.role);
+  column.categories = std::move(renamed.categories);
+  column.codes = std::move(renamed.codes);
+}
+
+void merge_spellings(Column& column) {
+  std::vector<int64_t> counts(column.categories.size());
+  for (const int32_t code : column.codes) {
+    if (code != kMissingCode) ++counts[code];
+  }
+  std::vector<std::string> keys;
+  std::map<std::string, size_t> commonest;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    size_t& best = commonest.emplace(keys.emplace_back(folded(column.categories[i])), i).first->second;
+    if (counts[i] > counts[best]) best = i;
+  }
+  if (commonest.size() == counts.size()) return;
+  const std::vector<std::string> spellings = column.categories;
+  rename_categories(column, keys);  // So that their order does not follow the counts.
+  for (std::string& name : column.categories) name = spellings[commonest.at(name)];
+  column.remark = concat(counts.size(), " spellings read as ", commonest.size(), " values");
 }
 
 Column join_numbers(std::string name, Role role, const std::vector<const Column*>& columns) {
@@ -149,9 +166,29 @@ void make_weight(Column& column, const std::string& place, const Notify& notify)
   notify(concat(place, ": the weight is 1 where none is given (", counted(missing, "edge"), ")"));
 }
 
+std::string unfit_as_input(const Column& column) {
+  constexpr int64_t kFewCategories = 16;
+  constexpr int64_t kMostCategories = 1000;
+  const std::string name = lower_case(column.name);
+  if (name == "id" || name == "key" || name == "index" || name == "name" || name.starts_with("unnamed"))
+    return "it names the rows";
+  if (name.find("graphics.") != std::string::npos) return "it is for drawing";
+  const int64_t present = column.rows() * column.width - count_missing(column);
+  if (present == 0) return "it is empty";
+  const int64_t distinct = column.encoded_width();
+  const bool repeats =
+      distinct < present && distinct <= std::clamp(present / 2, kFewCategories, kMostCategories);
+  return !column.categorical || repeats ? "" : concat(kFreeText, counted(distinct, "different value"));
+}
+
+bool is_free_text(const Column& column) { return unfit_as_input(column).starts_with(kFreeText); }
+
 void guess_roles(std::vector<Column>& columns, bool on_edges, const std::string& place,
                  const Notify& notify) {
-  for (Column& column : columns) column.role = suits_a_model(column) ? Role::kFeature : Role::kAttribute;
+  for (Column& column : columns) {
+    column.role = unfit_as_input(column).empty() ? Role::kFeature : Role::kAttribute;
+    column.role_is_guess = true;
+  }
   if (!on_edges) return;
   for (const char* name : {kWeightName, "value"}) {
     Column* const column = find_column(columns, name);
@@ -159,6 +196,16 @@ void guess_roles(std::vector<Column>& columns, bool on_edges, const std::string&
       continue;
     return make_weight(*column, place, notify);
   }
+}
+
+std::vector<int64_t> id_order(const std::vector<std::string>& ids, int64_t first, int64_t end) {
+  std::vector<int64_t> rows(end - first);
+  std::iota(rows.begin(), rows.end(), first);
+  if (ids.empty()) return rows;
+  std::stable_sort(rows.begin(), rows.end(), [&](int64_t a, int64_t b) {
+    return ids[a].size() != ids[b].size() ? ids[a].size() < ids[b].size() : ids[a] < ids[b];
+  });
+  return rows;
 }
 
 bool ids_count_from(const std::vector<std::string>& ids, int64_t first) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "datasets/graph/plan.hpp"
 #include "napgnn/dataset.hpp"
 
 namespace napgnn {
@@ -37,7 +38,8 @@ inline constexpr int64_t kNewRow = -1;
 /// Replaces the rows of `column` by those listed. A kNewRow has weight 1, a missing code, or else `fill`.
 void select_rows(Column& column, const std::vector<int64_t>& rows, float fill = 0);
 
-/// The width of the feature columns: categories count as one-hot, except that a code column counts as one.
+/// The width of the feature columns: categories count as one-hot, except for a code column, and for dates and
+/// amounts.
 int64_t feature_width(const std::vector<Column>& columns);
 
 /// Whether every number is 0, 1 or missing.
@@ -54,6 +56,12 @@ Column as_categories(const Column& column);
 /// Throws, naming `where`, if a category is no number. "true" and "false" are 1 and 0.
 Column as_numbers(const Column& column, std::string_view where);
 
+/// Gives category i the name `names[i]`. Those with one name merge, and an empty name makes a value missing.
+void rename_categories(Column& column, const std::vector<std::string>& names);
+
+/// Merges categories that differ only in letter case or surrounding spaces, under their commonest spelling.
+void merge_spellings(Column& column);
+
 /// The columns' numbers side by side.
 Column join_numbers(std::string name, Role role, const std::vector<const Column*>& columns);
 
@@ -69,6 +77,12 @@ const Column* find_weight(const Dataset& data);
 /// Gives `column` that role, and missing values the weight 1.
 void make_weight(Column& column, const std::string& place, const Notify& notify);
 
+/// Why a model could not learn from the column, or nothing if it could.
+std::string unfit_as_input(const Column& column);
+
+/// Whether the only reason is that its text has too many different values.
+bool is_free_text(const Column& column);
+
 /// Roles for the node or edge columns of a file that gives none, by the rules of docs/own-data.md.
 void guess_roles(std::vector<Column>& columns, bool on_edges, const std::string& place, const Notify& notify);
 
@@ -76,6 +90,9 @@ void guess_roles(std::vector<Column>& columns, bool on_edges, const std::string&
 inline std::string id_at(const std::vector<std::string>& ids, int64_t row) {
   return ids.empty() ? std::to_string(row) : ids[row];
 }
+
+/// The rows from `first` to `end` in the order of their ids, in which 2 comes before 10.
+std::vector<int64_t> id_order(const std::vector<std::string>& ids, int64_t first, int64_t end);
 
 /// Whether the ids are `first`, `first` + 1 and so on.
 bool ids_count_from(const std::vector<std::string>& ids, int64_t first);

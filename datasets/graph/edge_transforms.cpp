@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/edge_order.hpp"
 
 namespace napgnn {
 namespace {
@@ -55,12 +56,18 @@ int64_t drop_edges(Dataset& data, const std::vector<bool>& dropped) {
   return count;
 }
 
-void make_undirected(Dataset& data, const Notify& notify) {
-  const auto pairs = sorted_pairs(data, false);
+void make_undirected(Dataset& data, int plan_version, const Notify& notify) {
+  auto pairs = sorted_pairs(data, false);
+  const Dataset no_values;
+  const EdgeOrder order(plan_version == 1 ? no_values : data);
+  const auto earlier = [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : order(a.second, b.second);
+  };
+  std::stable_sort(pairs.begin(), pairs.end(), earlier);
   std::vector<bool> dropped(pairs.size());
-  int64_t unmatched = 0;  // Kept edges of this pair that wait for a reverse: positive if they run upwards.
+  int64_t unmatched = 0;  // Kept edges that wait for an equal reverse: positive if they run upwards.
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (i > 0 && pairs[i].first != pairs[i - 1].first) unmatched = 0;
+    if (i > 0 && earlier(pairs[i - 1], pairs[i])) unmatched = 0;
     const int64_t e = pairs[i].second;
     const int64_t direction = data.src[e] <= data.dst[e] ? 1 : -1;
     dropped[e] = unmatched * direction < 0;
@@ -83,10 +90,9 @@ void drop_loops(Dataset& data, const Notify& notify) {
   notify("dropped " + counted(drop_edges(data, dropped), "self loop"));
 }
 
-void transform_edges(Dataset& data, const std::map<std::string, std::string>& settings,
-                     const Notify& notify) {
+void transform_edges(Dataset& data, const Options& settings, int plan_version, const Notify& notify) {
   if (settings.contains("drop_loops")) drop_loops(data, notify);
-  if (settings.contains("undirected")) make_undirected(data, notify);
+  if (settings.contains("undirected")) make_undirected(data, plan_version, notify);
   if (settings.contains("drop_duplicates")) drop_duplicates(data, notify);
 }
 

@@ -1,11 +1,12 @@
 #include "datasets/graph/edges.hpp"
 
+#include <algorithm>
 #include <numeric>
 
-#include "core/names.hpp"
+#include "core/random.hpp"
 #include "core/system_memory.hpp"
-#include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/edge_order.hpp"
 
 namespace napgnn {
 namespace {
@@ -88,58 +89,107 @@ class Candidates {
   std::vector<Entry> entries_;
 };
 
-struct Changes {
-  int64_t reverses = 0, repeats = 0, loops = 0;
-};
+/// A row of the file, or kNewRow, and its value of kDirectionColumn.
+using Message = std::pair<int64_t, float>;
 
-std::string describe(const Changes& changes, bool symmetric, int64_t before, int64_t after) {
-  std::vector<std::string> done;
-  if (changes.reverses > 0) {
-    done.push_back("made symmetric by adding " + counted(changes.reverses, "reverse edge"));
-  } else {
-    done.emplace_back(symmetric ? "already symmetric" : "directions kept");
+/// The messages from one sender to one receiver.
+class RunMessages {
+ public:
+  RunMessages(const Dataset& data, const Candidates& candidates, const EdgeOptions& options)
+      : candidates_(candidates), options_(options), order_(data), directed_(data.directed) {}
+
+  const std::vector<Message>& of(const Candidates::Run& run) {
+    messages_.clear();
+    if (run.stored + run.reversed == 0) return messages_ = {{kNewRow, 0}};
+    if (options_.plan_version == 1) return in_first_plan(run);
+    rows_of(run.first, run.stored, along_);
+    rows_of(run.first + run.stored, run.reversed, against_);
+    if (!directed_ || options_.flow == Flow::kUndirected) {
+      either_.clear();
+      std::set_union(along_.begin(), along_.end(), against_.begin(), against_.end(),
+                     std::back_inserter(either_), std::cref(order_));
+      along_ = either_;
+      against_ = run.src == run.dst ? std::vector<int64_t>() : either_;
+    }
+    for (const int64_t row : along_) messages_.emplace_back(row, 1);
+    if (options_.flow != Flow::kBothWays) return messages_;
+    for (const int64_t row : against_) messages_.emplace_back(row, -1);
+    return messages_;
   }
-  if (changes.repeats > 0) done.push_back(counted(changes.repeats, "repeat") + " merged");
-  if (changes.loops > 0) done.push_back(counted(changes.loops, "self loop") + " added");
-  return concat("edges: ", join(done), " (", before, " given, ", after, " used)");
-}
+
+ private:
+  void rows_of(int64_t first, int64_t count, std::vector<int64_t>& rows) const {
+    rows.clear();
+    for (int64_t i = 0; i < count; ++i) rows.push_back(candidates_.row(first + i));
+    if (count > 1) std::sort(rows.begin(), rows.end(), std::cref(order_));
+  }
+
+  const std::vector<Message>& in_first_plan(const Candidates::Run& run) {
+    const bool only_first = options_.flow == Flow::kUndirected || (options_.self_loops && run.src == run.dst);
+    // A file that lists both directions has already supplied that many of the reverses.
+    for (int64_t i = 0; i < (only_first ? 1 : std::max(run.stored, run.reversed)); ++i)
+      messages_.emplace_back(candidates_.row(run.first + i + (i < run.stored ? 0 : run.stored)), 1);
+    return messages_;
+  }
+
+  const Candidates& candidates_;
+  const EdgeOptions& options_;
+  EdgeOrder order_;
+  bool directed_;
+  std::vector<int64_t> along_, against_, either_;
+  std::vector<Message> messages_;
+};
 
 }  // namespace
 
-void prepare_edges(Dataset& data, const EdgeOptions& options, const Notify& notify) {
-  const bool symmetric = !options.directed || !data.directed;
-  const int64_t before = data.num_edges();
-  const Candidates candidates(data, symmetric, options.self_loops);
+const Column* find_directions(const Dataset& data) {
+  const bool marked = !data.edge_columns.empty() && data.edge_columns.back().name == kDirectionColumn;
+  return marked ? &data.edge_columns.back() : nullptr;
+}
+
+bool has_direction(const Dataset& data) {
+  if (!data.directed) return false;
+  // A sum of hashes does not depend on the order, so it compares the rows with their reverses in one pass.
+  const EdgeOrder order(data);
+  uint64_t balance = 0;
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    const uint64_t values = order.digest(e);
+    balance += random_word(random_word(values, data.src[e]), data.dst[e]) -
+               random_word(random_word(values, data.dst[e]), data.src[e]);
+  }
+  return balance != 0;
+}
+
+void prepare_edges(Dataset& data, const EdgeOptions& options) {
+  take_column(data.edge_columns, kDirectionColumn);
+  const Candidates candidates(data, options.flow != Flow::kOneWay || !data.directed, options.self_loops);
   for (std::vector<int32_t>* ends : {&data.src, &data.dst}) {
     *ends = std::vector<int32_t>();
     reserve_large(*ends, candidates.size());
   }
   std::fill(data.edge_offsets.begin(), data.edge_offsets.end(), 0);
+  const bool marks =
+      options.plan_version > 1 && (options.flow == Flow::kBothWays || !data.edge_columns.empty());
   std::vector<int64_t> rows;
-  Changes changes;
+  std::vector<float> directions;
+  RunMessages messages(data, candidates, options);
   int64_t graph = 0;
   candidates.for_each_run([&](const Candidates::Run& run) {
     while (run.dst >= data.node_offsets[graph + 1]) ++graph;
-    const auto keep = [&](int64_t position) {
+    for (const auto& [row, direction] : messages.of(run)) {
       data.src.push_back(run.src);
       data.dst.push_back(run.dst);
       ++data.edge_offsets[graph + 1];
-      if (!data.edge_columns.empty()) rows.push_back(candidates.row(run.first + position));
-    };
-    if (!options.directed || (options.self_loops && run.src == run.dst)) {
-      keep(0);
-      if (run.stored > 0) changes.repeats += run.stored - 1;
-      if (run.stored == 0) ++(run.reversed > 0 ? changes.reverses : changes.loops);
-      return;
+      if (!data.edge_columns.empty()) rows.push_back(row);
+      if (marks) directions.push_back(direction);
     }
-    for (int64_t i = 0; i < run.stored; ++i) keep(i);
-    // A file that lists both directions has already supplied that many of the reverses.
-    for (int64_t i = run.stored; i < run.reversed; ++i, ++changes.reverses) keep(run.stored + i);
   });
   std::partial_sum(data.edge_offsets.begin(), data.edge_offsets.end(), data.edge_offsets.begin());
   for (Column& column : data.edge_columns) select_rows(column, rows);
+  if (marks)
+    data.edge_columns.push_back(
+        Column::of_numbers(kDirectionColumn, Role::kAttribute, 1, std::move(directions)));
   data.directed = true;
-  if (notify) notify(describe(changes, symmetric, before, data.num_edges()));
 }
 
 }  // namespace napgnn

@@ -1,11 +1,9 @@
 #include "datasets/transforms/splits.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/fail.hpp"
 #include "core/random.hpp"
-#include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 
@@ -15,16 +13,18 @@ namespace {
 using Indices = std::vector<int64_t>;
 
 /// Deals out each shuffled stratum. What rounding, or a stratum too small to share, withholds from validation
-/// and test is made up by later ones, so the totals stay near a fifth each.
-Split deal(const std::vector<Indices>& strata, Level level) {
+/// and test is made up by later ones, so the totals stay near their shares.
+Split deal(const std::vector<Indices>& strata, Level level, bool with_test) {
+  const int64_t shares = with_test ? 5 : 4;
   Split split{.level = level};
   int64_t seen = 0;
   for (const Indices& rows : strata) {
     int64_t left = std::ssize(rows);
     seen += left;
-    const int64_t share = (left + 4) / 5;
+    const int64_t share = (left + shares - 1) / shares;
     for (Indices* part : {&split.val, &split.test}) {
-      const int64_t owed = (seen + 2) / 5 - std::ssize(*part);
+      if (part == &split.test && !with_test) break;
+      const int64_t owed = (seen + 2) / shares - std::ssize(*part);
       for (int64_t count = std::min({owed, share, left - 1}); count > 0; --count)
         part->push_back(rows[--left]);
     }
@@ -34,64 +34,49 @@ Split deal(const std::vector<Indices>& strata, Level level) {
   return split;
 }
 
-constexpr int kNoPart = 3;
-
-/// 0 for training, 1 for validation, 2 for test, or kNoPart.
-std::optional<int> part_named(std::string_view text) {
-  const std::string word = lower_case(trimmed(text));
-  if (word == "train" || word == "training") return 0;
-  if (word == "val" || word == "valid" || word == "validation" || word == "dev") return 1;
-  if (word == "test" || word == "testing") return 2;
-  if (word.empty() || word == "none" || word == "unlabelled" || word == "unlabeled") return kNoPart;
-  return std::nullopt;
+/// The rows, class by class with the rarest first, or all as one.
+std::vector<Indices> strata_of(const Column& label, const Indices& rows) {
+  if (!label.categorical) return {rows};
+  std::vector<Indices> classes(label.categories.size());
+  for (const int64_t row : rows) classes[label.codes[row]].push_back(row);
+  std::stable_sort(classes.begin(), classes.end(),
+                   [](const Indices& a, const Indices& b) { return a.size() < b.size(); });
+  return classes;
 }
 
 }  // namespace
 
-Column split_column(const Split& split, int64_t rows) {
-  std::vector<int32_t> codes(rows, kMissingCode);
-  for (const int64_t row : split.train) codes[row] = 0;
-  for (const int64_t row : split.val) codes[row] = 1;
-  for (const int64_t row : split.test) codes[row] = 2;
-  return Column::of_codes("split", Role::kAttribute, {"train", "val", "test"}, std::move(codes));
-}
-
-bool names_parts(const Column& column) {
-  return column.categorical &&
-         std::all_of(column.categories.begin(), column.categories.end(),
-                     [](const std::string& name) { return part_named(name).has_value(); });
-}
-
-Split split_of(const Column& column, Level level, std::string_view where) {
-  Split split{.level = level};
-  const std::array parts = {&split.train, &split.val, &split.test};
-  for (int64_t row = 0; row < column.rows(); ++row) {
-    const std::string text = value_text(column, row);
-    const std::optional<int> part = part_named(text);
-    if (!part) {
-      fail(where, "the split column '", column.name, "' holds ", excerpt(text),
-           "; expected train, val, test or nothing");
-    }
-    if (*part != kNoPart) parts[*part]->push_back(row);
+std::vector<int64_t> shuffled_labelled_rows(const Dataset& data, uint64_t seed, int plan_version) {
+  const Label label = require_label(data);
+  Indices rows = labelled_rows(*label.column);
+  if (rows.empty()) fail(data.source, "no ", level_name(label.level), " has a label");
+  const std::vector<std::string>& ids = label.level == Level::kNode ? data.node_ids : data.graph_ids;
+  if (plan_version > 1 && !ids.empty() && (label.level == Level::kGraph || data.num_graphs() == 1)) {
+    Indices ordered = id_order(ids, 0, std::ssize(ids));
+    std::erase_if(ordered, [&](int64_t row) { return !std::binary_search(rows.begin(), rows.end(), row); });
+    rows = std::move(ordered);
   }
-  return split;
+  Random(seed, Stream::kSplit).shuffle(rows);
+  return rows;
+}
+
+Split stratified_split(const Dataset& data, uint64_t seed, int plan_version) {
+  const Label label = require_label(data);
+  const Indices rows = shuffled_labelled_rows(data, seed, plan_version);
+  Split split = deal(strata_of(*label.column, rows), label.level, true);
+  return split.val.empty() || split.test.empty() ? deal({rows}, label.level, true) : split;
 }
 
 Split random_split(const Dataset& data, uint64_t seed) {
   const Label label = require_label(data);
-  const Column& column = *label.column;
-  Indices rows = labelled_rows(column);
-  if (rows.empty()) fail(data.source, "no ", level_name(label.level), " has a label");
-  Random(seed, Stream::kSplit).shuffle(rows);
-  if (column.categorical) {
-    std::vector<Indices> classes(column.categories.size());
-    for (const int64_t row : rows) classes[column.codes[row]].push_back(row);
-    std::stable_sort(classes.begin(), classes.end(),
-                     [](const Indices& a, const Indices& b) { return a.size() < b.size(); });
-    Split split = deal(classes, label.level);
-    if (!split.val.empty() && !split.test.empty()) return split;
-  }
-  return deal({rows}, label.level);
+  Indices rows = shuffled_labelled_rows(data, seed, kPlanVersion);
+  Indices test(rows.end() - (std::ssize(rows) + 2) / 5, rows.end());
+  rows.resize(rows.size() - test.size());
+  Split split = deal(strata_of(*label.column, rows), label.level, false);
+  if (split.val.empty()) split = deal({rows}, label.level, false);
+  std::sort(test.begin(), test.end());
+  split.test = std::move(test);
+  return split;
 }
 
 }  // namespace napgnn

@@ -61,6 +61,11 @@ void select_nodes(Dataset& data, const Indices& rows, Indices offsets) {
   }
   drop_plain_ids(data.node_ids = std::move(ids));
   data.node_offsets = std::move(offsets);
+  if (!data.node_lines.empty()) {
+    Indices lines;
+    for (const int64_t row : rows) lines.push_back(row == kNewRow ? 0 : data.node_lines[row]);
+    data.node_lines = std::move(lines);
+  }
   for (Column& column : data.node_columns) select_rows(column, rows, NAN);
   for (Split& split : data.splits) {
     if (split.level != Level::kNode) continue;

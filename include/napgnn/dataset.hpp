@@ -40,6 +40,11 @@ struct Column {
   /// Stands in for `numbers` when they stay in the caller's array, or in a file. read_rows() reads either.
   std::shared_ptr<const BorrowedNumbers> borrowed;
 
+  // Set by napgnn as it plans how to use the column.
+  bool role_is_guess = false;  ///< The file did not state the role.
+  std::string notation;        ///< For numbers that were text: how they were written.
+  std::string remark;          ///< For people: why it is left out, or what was done to it.
+
   static Column of_numbers(std::string name, Role role, int64_t width, std::vector<float> numbers);
   static Column of_doubles(std::string name, Role role, int64_t width, std::vector<double> doubles);
   static Column of_codes(std::string name, Role role, std::vector<std::string> categories,
@@ -90,8 +95,7 @@ struct Dataset {
 
   std::vector<Split> splits;
 
-  /// The choices with which it was read, which a model stores so as to read other files alike. With the key
-  /// "standardise", the model standardises every number among the features.
+  /// The choices with which it was read, which a model stores so as to read other files alike.
   std::map<std::string, std::string> settings;
 
   /// If a table gave the nodes: its name, and each node's line in it (0 for none). For messages.

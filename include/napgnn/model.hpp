@@ -25,10 +25,13 @@ struct Matrix {
 
 /// A row for each node, or each graph.
 struct Prediction {
-  Matrix values;                 ///< The probability of each class or label, or numbers in the label's units.
-  std::vector<int32_t> classes;  ///< For Answer::kClass: the likeliest, as an index into Model::classes().
-  std::vector<std::string>
-      notes;  ///< Of values that were missing, and categories that the model has not seen.
+  Matrix values;  ///< The probability of each class or label, or numbers in the label's units.
+  /// For Answer::kClass, as an index into Model::classes(): the likeliest, or of two classes the positive one
+  /// where its probability is above Model::threshold().
+  std::vector<int32_t> classes;
+  /// Of missing values, categories that the model has not seen, and numbers far outside those of training.
+  std::vector<std::string> notes;
+  std::vector<std::string> ids;  ///< Of the rows, as in the Dataset. Empty means 0, 1, 2 ...
 };
 
 /// A column that a model reads.
@@ -54,6 +57,10 @@ class Model {
   Answer answer() const;
   /// Empty unless the answer is a class.
   const std::vector<std::string>& classes() const;
+  /// For two classes or many labels: the probability above which one is predicted. Chosen on validation data.
+  double threshold() const;
+  /// Of two classes, the one that the threshold is for.
+  int32_t positive_class() const;
   /// None means that it reads the nodes' degrees.
   std::vector<InputColumn> node_inputs() const;
   std::vector<InputColumn> edge_inputs() const;

@@ -68,7 +68,10 @@ int64_t napgnn_matrix_rows(const napgnn_matrix* matrix);
 int64_t napgnn_matrix_cols(const napgnn_matrix* matrix);
 /* Valid as long as the matrix. */
 const float* napgnn_matrix_values(const napgnn_matrix* matrix);
-/* Lines about missing values and unseen categories in the graph, or "". */
+/* The predicted class of each row, or NULL if the matrix holds no classes. With a rare class it follows the
+ * model's threshold, and need not be the likeliest. Valid as long as the matrix. */
+const int32_t* napgnn_matrix_classes(const napgnn_matrix* matrix);
+/* Lines about values in the graph that the model cannot be trusted with, or "". */
 const char* napgnn_matrix_notes(const napgnn_matrix* matrix);
 void napgnn_matrix_free(napgnn_matrix* matrix);
 

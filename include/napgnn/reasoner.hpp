@@ -43,6 +43,9 @@ class Reasoner::Run {
   Run& operator=(Run&&) noexcept;
   ~Run();
 
+  /// What was done to the graph to fit the algorithm, such as scaling its weights.
+  const std::vector<std::string>& notes() const;
+
   void step();
   int64_t steps() const;
   /// Whether the hints have stopped changing. Never, if the model has no hint that is a mask or a category.

@@ -51,6 +51,8 @@ class Column:
     values: NDArray[Any]
     role: Role = "feature"
     categories: list[str] | None = None
+    role_is_guess: bool = False
+    """The file did not state the role, so training may still take dates and amounts as inputs."""
 
     @staticmethod
     def of_categories(values: ArrayLike, role: Role = "feature") -> Column:
@@ -73,15 +75,15 @@ class Column:
 
 
 def label_column(values: ArrayLike) -> Column:
-    """Integers and text are classes, with negative integers missing; a matrix of 0 and 1 is many labels."""
+    """Text is classes. Numbers follow the library's one rule, and a doubtful label becomes an attribute."""
     given = np.asarray(values)
-    if given.ndim == 2 and given.shape[1] == 1:
-        given = given[:, 0]
-    if given.ndim == 1 and given.dtype.kind != "f":
-        known = np.where(given < 0, np.nan, given) if given.dtype.kind == "i" else given
-        return Column.of_categories(known, "label")
-    flags = given.ndim == 2 and bool(np.all((given == 0) | (given == 1) | (given != given)))
-    return Column(given, "flag_label" if flags else "label")
+    if given.ndim == 1:
+        given = given[:, np.newaxis]
+    if given.ndim != 2 or given.size == 0:
+        raise UsageError(f"the labels have the shape {given.shape}; expected one row for each node or graph")
+    if given.shape[1] == 1 and given.dtype.kind not in "iuf":
+        return Column.of_categories(given[:, 0], "label")
+    return Column(*_core.label_of(np.ascontiguousarray(given, np.float64), given.dtype.kind != "f")[1:])
 
 
 @dataclass(eq=False)
@@ -110,6 +112,8 @@ class Dataset:
     graph_ids: Sequence[str] = ()
     splits: list[Split] = field(default_factory=list)
     source: str = "graph"
+    settings: dict[str, str] = field(default_factory=dict)
+    """The options with which it was read, which a model keeps."""
 
     @staticmethod
     def from_edges(
@@ -188,10 +192,12 @@ def to_native(data: Dataset) -> _core.Dataset:
         bool(data.directed),
         [str(one) for one in data.node_ids],
         [str(one) for one in data.graph_ids],
+        data.settings,
     )
     for unit, columns in columns_by_unit(data).items():
         for name, column in columns.items():
             add_native_column(native, unit, name, column)
+            native.mark_last(unit, column.role_is_guess)
     for split in data.splits:
         parts = [
             np.sort(whole_numbers("a split", part, np.int64)) for part in (split.train, split.val, split.test)

@@ -8,3 +8,7 @@ class UsageError(Error, ValueError):
 
 class MissingFileError(Error, FileNotFoundError):
     pass
+
+
+class ExistingFileError(Error, FileExistsError):
+    pass

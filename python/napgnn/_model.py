@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import os
-import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._dataset import Dataset, Level, to_native
 from ._errors import UsageError
-from ._options import Path
+from ._options import Path, warn_of
 
 Answer = Literal["class", "labels", "numbers"]
 LEVELS: tuple[Level, ...] = ("node", "graph")
@@ -25,7 +25,9 @@ class Prediction:
     values: NDArray[np.float32]
     """The probability of each class or label, or numbers in the label's units."""
     classes: NDArray[np.int32] | None
-    """The likeliest class, as an index into Model.classes."""
+    """The predicted class, as an index into Model.classes. With a rare class it follows Model.threshold."""
+    ids: Sequence[str] = ()
+    """Those of the rows. Empty means 0, 1, 2 ..."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,11 @@ class Model:
         return Model(_core.Model.load(os.fspath(path), device, threads))
 
     def predict(self, data: Dataset) -> Prediction:
-        """Warns of missing values, and of categories that the model has not seen."""
+        """Warns of missing values, unseen categories, and numbers far outside those of training."""
         values, classes, notes = self._native.predict(to_native(data))
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-        return Prediction(values, classes if self.answer == "class" else None)
+        warn_of(notes)
+        ids = data.node_ids if self.level == "node" else data.graph_ids
+        return Prediction(values, classes if self.answer == "class" else None, ids)
 
     def embed(self, data: Dataset, level: Level | None = None) -> NDArray[np.float32]:
         """A row for each node or each graph; by default, for what the model predicts for."""
@@ -70,6 +72,16 @@ class Model:
     @property
     def classes(self) -> list[str]:
         return self._native.classes()
+
+    @property
+    def threshold(self) -> float:
+        """For two classes or many labels: the probability above which one is predicted."""
+        return self._native.threshold()
+
+    @property
+    def positive_class(self) -> int:
+        """Of two classes, the index of the one that the threshold is for."""
+        return self._native.positive_class()
 
     @property
     def node_inputs(self) -> list[InputColumn]:

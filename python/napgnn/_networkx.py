@@ -25,8 +25,7 @@ def column_of(name: str, values: list[Any], role: Role) -> Column:
         raise UsageError(f"the attribute {name!r} is neither text nor numbers of one length") from error
     if role != "label":
         return Column(np.nan_to_num(numbers, nan=1) if role == "weight" else numbers, role)
-    whole = stacked.dtype.kind in "iu" and numbers.shape[1] == 1
-    return Column.of_categories(numbers[:, 0], role) if whole else label_column(numbers)
+    return label_column(numbers)
 
 
 def columns_of(

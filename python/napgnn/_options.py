@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import Union
 
 import numpy as np
@@ -14,8 +15,10 @@ Path = Union[str, "os.PathLike[str]"]
 log = logging.getLogger("napgnn")
 
 
-def note(text: str) -> None:
-    log.info("%s", text)
+def warn_of(notes: Iterable[str]) -> None:
+    """At the line that called the function which calls this."""
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
 
 
 def as_text(value: object) -> str:

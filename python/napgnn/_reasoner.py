@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._dataset import Dataset, to_native
-from ._options import Path
+from ._options import Path, warn_of
 
 
 class ReasonerRun:
@@ -60,7 +60,9 @@ class Reasoner:
 
     def start(self, graph: Dataset, source: int | None = None, *, algorithm: str = "") -> ReasonerRun:
         """For a graph algorithm. `source` is a node's position."""
-        return ReasonerRun(self._native.start(to_native(graph), source, algorithm), graph.num_nodes)
+        native = self._native.start(to_native(graph), source, algorithm)
+        warn_of(native.notes())
+        return ReasonerRun(native, graph.num_nodes)
 
     def start_blank(self, num_nodes: int, *, algorithm: str = "") -> ReasonerRun:
         """For any algorithm in dense mode. The caller sets its inputs and first hints."""

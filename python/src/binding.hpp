@@ -60,6 +60,6 @@ auto without_gil(const Work& work) {
 void bind_datasets(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_models(nb::module_& module);
-void bind_training(nb::module_& module);
+void bind_commands(nb::module_& module);
 
 }  // namespace napgnn::python

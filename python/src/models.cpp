@@ -40,6 +40,8 @@ void bind_model(nb::module_& module) {
       .def("level", [](const Model& model) { return static_cast<int>(model.level()); })
       .def("answer", [](const Model& model) { return static_cast<int>(model.answer()); })
       .def("classes", &Model::classes)
+      .def("threshold", &Model::threshold)
+      .def("positive_class", &Model::positive_class)
       .def("node_inputs", [](const Model& model) { return inputs_to_python(model.node_inputs()); })
       .def("edge_inputs", [](const Model& model) { return inputs_to_python(model.edge_inputs()); });
 }
@@ -69,6 +71,7 @@ void bind_reasoner(nb::module_& module) {
            [](LockedRun& self) {
              return nb::make_tuple(self.run.inputs(), self.run.hints(), self.run.outputs());
            })
+      .def("notes", [](LockedRun& self) { return self.run.notes(); })
       .def("pairs", [](LockedRun& self) { return self.run.pairs(); })
       .def("hidden",
            [](LockedRun& self) { return to_numpy(self.with([](Run& run) { return run.hidden(); })); })

@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "binding.hpp"
 #include "napgnn/error.hpp"
 #include "tools/cli/run.hpp"
@@ -17,9 +15,12 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const UsageError& error) {
     set_error("UsageError", error.what());
+  } catch (const MissingFileError& error) {
+    set_error("MissingFileError", error.what());
+  } catch (const ExistingFileError& error) {
+    set_error("ExistingFileError", error.what());
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    set_error(message.ends_with(std::strerror(ENOENT)) ? "MissingFileError" : "Error", message);
+    set_error("Error", error.what());
   }
 }
 
@@ -42,6 +43,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("run_command", run_command);
   bind_datasets(module);
   bind_models(module);
-  bind_training(module);
+  bind_commands(module);
   bind_kernels(module);
 }

@@ -75,7 +75,7 @@ Batch::Batch(Backend& backend, Dataset data, int64_t graphs) {
   const Label label = require_label(data);
   std::vector<int64_t> members(std::min(graphs, data.num_graphs()));
   for (int64_t i = 0; i < std::ssize(members); ++i) members[i] = i * data.num_graphs() / std::ssize(members);
-  encoding = fit_encoding(data, *label.column, label.level, members, labelled_rows(*label.column));
+  encoding = fit_encoding(data, {}, members, labelled_rows(*label.column));
   const std::vector<float> all = encode_targets(data.source, *label.column, label.level, encoding);
   const EncodedGraphs encoded(std::move(data), encoding, [](const std::string& /*note*/) {});
   inputs = encoded.batch(backend, members);

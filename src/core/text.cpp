@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
+#include <cwctype>
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
@@ -14,6 +17,20 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = is_letter(letter) ? static_cast<char>(letter | 0x20) : letter;
   return lower;
+}
+
+std::string folded(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::string key = lower_case(trimmed(text));
+  const locale_t before = uselocale(utf8);
+  std::wstring letters(key.size() + 1, L'\0');
+  if (std::mbstowcs(letters.data(), key.c_str(), letters.size()) < key.size()) {  // Valid, and beyond ASCII.
+    for (wchar_t& letter : letters) letter = static_cast<wchar_t>(std::towlower(letter));
+    key.resize(letters.size() * MB_CUR_MAX);
+    key.resize(std::wcstombs(key.data(), letters.c_str(), key.size()));
+  }
+  uselocale(before);
+  return key;
 }
 
 std::string_view trimmed(std::string_view text) {

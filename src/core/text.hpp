@@ -18,6 +18,9 @@ inline bool is_line_end(char letter) { return letter == '\n' || letter == '\r'; 
 /// Of ASCII letters only.
 std::string lower_case(std::string_view text);
 
+/// Trimmed and in lower case, in any script: a key under which spellings of one word are equal.
+std::string folded(std::string_view text);
+
 /// Without spaces, tabs and line ends at either end.
 std::string_view trimmed(std::string_view text);
 

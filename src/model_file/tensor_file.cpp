@@ -6,6 +6,7 @@
 #include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 #include "core/hash.hpp"
+#include "core/version.hpp"
 
 namespace napgnn {
 namespace {
@@ -56,11 +57,8 @@ void check_format(const TensorFile& file, FileFormat format) {
     fail(file.path, "not a ", format.name, " file",
          name == file.metadata.end() ? "" : concat(": its format is '", name->second, "'"));
   }
-  const int64_t version = std::strtoll(file.text("format_version").c_str(), nullptr, 10);
-  if (version > format.version) {
-    fail(file.path, "a newer napgnn wrote it, in format version ", version, "; this one reads up to ",
-         format.version);
-  }
+  check_format_version(file.path, "the file", std::strtoll(file.text("format_version").c_str(), nullptr, 10),
+                       format.version);
 }
 
 }  // namespace

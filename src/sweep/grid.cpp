@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/names.hpp"
-#include "core/parse.hpp"
+#include "tasks/kinds.hpp"
 
 namespace napgnn {
 namespace {
@@ -13,17 +13,17 @@ constexpr const char* kDefaultSeeds = "3";
 
 /// Each value is respelled, so that 1e-3 and 0.001 are one sweep.
 Axis parse_axis(const std::string& name, const std::string& list) {
-  const Option& option = find_named(train_options(), "option", name);
+  static const OptionTable table = all_options(&Kind::train_options);
+  const Option& option = find_named(table, "option", name);
   Axis axis = {name};
   for (size_t start = 0; start <= list.size();) {
     const size_t end = std::min(list.find(',', start), list.size());
     std::string text = list.substr(start, end - start);
     text.erase(0, text.find_first_not_of(' '));
     text.erase(text.find_last_not_of(' ') + 1);
-    const Settings spelled = to_settings(with_settings({.kind = kEveryTask}, {{name, text}}));
-    const std::string value = spelled.contains(name) ? spelled.at(name) : text;
+    const std::string value = option.checked(text);
     if (std::find(axis.values.begin(), axis.values.end(), value) != axis.values.end()) {
-      fail_usage(option.flag(), " has ", text, " twice");
+      fail_usage(flag_of(name), " has ", text, " twice");
     }
     axis.values.push_back(value);
     start = end + 1;
@@ -31,7 +31,7 @@ Axis parse_axis(const std::string& name, const std::string& list) {
   return axis;
 }
 
-std::string take(Settings& lists, const std::string& name, const std::string& otherwise = "") {
+std::string take(Options& lists, const std::string& name, const std::string& otherwise = "") {
   const auto node = lists.extract(name);
   return node ? node.mapped() : otherwise;
 }
@@ -50,7 +50,7 @@ Axis counted_axis(const std::string& name, const std::string& list, const std::s
 
 }  // namespace
 
-Grid::Grid(Settings lists, int64_t own_splits) {
+Grid::Grid(Options lists, int64_t own_splits) {
   for (const char* name : {"metric", "folds"}) {
     if (lists.contains(name) && parse_axis(name, lists.at(name)).values.size() > 1) {
       fail_usage("--", name, " takes one value: scores under several could not be compared");
@@ -82,11 +82,11 @@ Grid::Grid(Settings lists, int64_t own_splits) {
   }
   if (num_repeats() > kMostRuns || num_runs() > kMostRuns)
     fail_usage("the grid has more than ", kMostRuns, " runs");
-  with_settings({}, run_settings(0));
+  with_options(TrainOptions(), run_options(0));
 }
 
-Settings Grid::cell_settings(int64_t cell) const {
-  Settings settings;
+Options Grid::cell_options(int64_t cell) const {
+  Options settings;
   for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
     settings[axis->name] = axis->values[cell % std::ssize(axis->values)];
     cell /= std::ssize(axis->values);
@@ -96,13 +96,13 @@ Settings Grid::cell_settings(int64_t cell) const {
 
 std::string Grid::cell_text(int64_t cell) const {
   std::vector<std::string> parts;
-  for (const auto& [name, value] : cell_settings(cell)) parts.push_back(concat(name, " ", value));
+  for (const auto& [name, value] : cell_options(cell)) parts.push_back(concat(name, " ", value));
   return join(parts);
 }
 
-Settings Grid::run_settings(int64_t run) const {
+Options Grid::run_options(int64_t run) const {
   const int64_t repeat = run / num_contenders() / num_cells();
-  Settings settings = cell_settings(run / num_contenders() % num_cells());
+  Options settings = cell_options(run / num_contenders() % num_cells());
   settings.insert(fixed_.begin(), fixed_.end());
   settings[contenders_.name] = contenders_.values[run % num_contenders()];
   settings["seed"] = seeds_.values[repeat % std::ssize(seeds_.values)];
@@ -112,14 +112,14 @@ Settings Grid::run_settings(int64_t run) const {
   return settings;
 }
 
-Settings Grid::lists() const {
-  Settings lists = fixed_;
+Options Grid::lists() const {
+  Options lists = fixed_;
   for (const Axis* axis : {&contenders_, &splits_, &seeds_}) lists[axis->name] = join(axis->values, ",");
   for (const Axis& axis : axes_) lists[axis.name] = join(axis.values, ",");
   return lists;
 }
 
-Settings overlay_lists(Settings base, const Settings& newer) {
+Options overlay_lists(Options base, const Options& newer) {
   for (const std::string name : {"seed", "split"}) {
     if (!newer.contains(name) && !newer.contains(name + "s")) continue;
     base.erase(name);

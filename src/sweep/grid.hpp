@@ -15,7 +15,7 @@ class Grid {
   /// Each setting is one value, or several with commas between. `seeds` and `splits` are counts, which stand
   /// for runs of `seed` and `split`; `splits` may be "all", the `own_splits` of the data set. `folds` brings
   /// all its splits. Throws a UsageError for a value that its option cannot take, or that is given twice.
-  explicit Grid(Settings lists, int64_t own_splits = 0);
+  explicit Grid(Options lists, int64_t own_splits = 0);
 
   /// The aggregators; or the processors, if only they vary.
   const Axis& contenders() const { return contenders_; }
@@ -34,23 +34,23 @@ class Grid {
   int64_t run_of(int64_t contender, int64_t cell, int64_t repeat) const {
     return (repeat * num_cells() + cell) * num_contenders() + contender;
   }
-  Settings run_settings(int64_t run) const;
+  Options run_options(int64_t run) const;
   /// The value of each of axes().
-  Settings cell_settings(int64_t cell) const;
+  Options cell_options(int64_t cell) const;
   /// "dim 32, lr 0.01"
   std::string cell_text(int64_t cell) const;
 
   /// The lists, in one spelling, from which the constructor makes the same grid.
-  Settings lists() const;
+  Options lists() const;
 
  private:
   Axis contenders_, splits_, seeds_;
   std::vector<Axis> axes_;
-  Settings fixed_;
+  Options fixed_;
   int64_t num_cells_ = 1;
 };
 
 /// overlay(), where a newer count of seeds or splits also replaces a list of them, and the other way round.
-Settings overlay_lists(Settings base, const Settings& newer);
+Options overlay_lists(Options base, const Options& newer);
 
 }  // namespace napgnn

@@ -93,7 +93,7 @@ HeatMaps heat_maps(const Grid& grid, const Summary& summary, Part part) {
     std::vector<double> shown(x.values.size() * y.values.size(), NAN);
     std::vector<double> best_val = shown;
     for (int64_t cell = 0; cell < grid.num_cells(); ++cell) {
-      Settings settings = grid.cell_settings(cell);
+      Options settings = grid.cell_options(cell);
       const auto place_on = [&](const Axis& axis) {
         return std::find(axis.values.begin(), axis.values.end(), settings[axis.name]) - axis.values.begin();
       };

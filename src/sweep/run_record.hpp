@@ -6,7 +6,7 @@ namespace napgnn {
 
 /// What a sweep keeps of one run. NaN is a value that does not exist.
 struct RunRecord {
-  Settings options;        ///< Every one, as it was in force.
+  Options options;         ///< Every one, as it was in force.
   std::string divergence;  ///< The cause. Empty if the run finished; otherwise there are no scores.
   std::string metric;
   bool higher_is_better = true;

@@ -5,25 +5,26 @@
 #include <mutex>
 #include <thread>
 
-#include "tasks/network_options.hpp"
 #include "train/loop.hpp"
 
 namespace napgnn {
 namespace {
 
-SweepFolder::Identity checked_identity(const Grid& grid, const MakeTask& make_task, Backend& backend) {
-  const std::unique_ptr<Task> first = make_task(backend, grid.run_settings(0));
+SweepFolder::Identity checked_identity(const Grid& grid, const Kind& kind, const MakeTask& make_task,
+                                       Backend& backend, PlanTable& plan) {
+  const std::unique_ptr<Task> first = make_task(backend, grid.run_options(0));
   if (grid.num_cells() > 1 && !first->has_validation()) {
     fail_usage(
         "the data set has no validation part to choose settings on; give each option one value, or --folds");
   }
-  const int64_t cells = first->options().kind == kReasoningTask ? 0 : grid.num_cells();
+  const int64_t cells = kind.check == nullptr ? 0 : grid.num_cells();
   for (int64_t run = 0; run < grid.num_contenders() * cells; ++run)
-    check_network_options(with_settings(first->options(), grid.run_settings(run)));
+    kind.check(overlay(first->config().values, grid.run_options(run)));
   // The last runs have every contender, on the last split.
   for (int64_t run = grid.num_runs() - grid.num_contenders(); run < grid.num_runs(); ++run)
-    make_task(backend, grid.run_settings(run));
-  return {grid.lists(), to_settings(first->options()), first->fingerprint()};
+    make_task(backend, grid.run_options(run));
+  plan = first->plan();
+  return {grid.lists(), first->config().values, first->fingerprint()};
 }
 
 /// The runs of a shard take turns through the contenders and the cells, so that none gets all the slow ones.
@@ -35,10 +36,11 @@ bool belongs_to(const Grid& grid, int64_t run, Shard shard) {
 
 }  // namespace
 
-Sweep::Sweep(Grid grid, MakeTask make_task, Backend& backend, const std::filesystem::path& folder)
+Sweep::Sweep(Grid grid, const Kind& kind, MakeTask make_task, Backend& backend,
+             const std::filesystem::path& folder)
     : grid_(std::move(grid)),
       make_task_(std::move(make_task)),
-      folder_(folder, checked_identity(grid_, make_task_, backend)) {}
+      folder_(folder, checked_identity(grid_, kind, make_task_, backend, plan_)) {}
 
 std::vector<int64_t> Sweep::pending(Shard shard) const {
   std::vector<int64_t> runs;
@@ -62,8 +64,8 @@ void Sweep::run_one(int64_t run, const SweepControl& control,
                     const std::function<void(double)>& on_share) const {
   const auto start = std::chrono::steady_clock::now();
   const std::shared_ptr<Backend> backend = control.open_backend();
-  const std::unique_ptr<Task> task = make_task_(*backend, grid_.run_settings(run));
-  RunRecord record = {.options = to_settings(task->options()),
+  const std::unique_ptr<Task> task = make_task_(*backend, grid_.run_options(run));
+  RunRecord record = {.options = task->config().values,
                       .metric = task->metric_name(),
                       .higher_is_better = task->higher_is_better(),
                       .data = task->fingerprint(),

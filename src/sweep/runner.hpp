@@ -8,12 +8,6 @@
 
 namespace napgnn {
 
-/// One of `count` shares of a sweep's runs.
-struct Shard {
-  int64_t index = 0;
-  int64_t count = 1;
-};
-
 /// How a sweep is carried out. None of it changes a score.
 struct SweepControl {
   /// Each run gets a back end of its own. Called from several threads at once.
@@ -30,8 +24,11 @@ struct SweepControl {
 class Sweep {
  public:
   /// Checks the whole grid before anything is written. Throws if the folder holds another sweep.
-  Sweep(Grid grid, MakeTask make_task, Backend& backend, const std::filesystem::path& folder);
+  Sweep(Grid grid, const Kind& kind, MakeTask make_task, Backend& backend,
+        const std::filesystem::path& folder);
 
+  /// That of the first run.
+  const PlanTable& plan() const { return plan_; }
   const Grid& grid() const { return grid_; }
   const std::filesystem::path& path() const { return folder_.path(); }
 
@@ -53,6 +50,7 @@ class Sweep {
 
   Grid grid_;
   MakeTask make_task_;
+  PlanTable plan_;
   SweepFolder folder_;
 };
 

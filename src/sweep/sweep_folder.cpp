@@ -6,51 +6,50 @@
 #include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
+#include "core/version.hpp"
 #include "datasets/io/unicode.hpp"
 
 namespace napgnn {
 namespace {
 
-using Json = nlohmann::json;
+using PlainJson = nlohmann::json;  // Its keys are sorted.
 
 constexpr const char* kVersionKey = "format_version";
+constexpr const char* kManifestName = "sweep.json";
 constexpr int kVersion = 1;
 
 /// Calls read(the object in the file), and names the file in any error.
 template <class Read>
 auto with_object(const std::filesystem::path& path, const Read& read) {
   try {
-    Json json =
-        Json::parse(decode_text(read_file(path), path.native()), nullptr, true, /*ignore_comments=*/true);
+    PlainJson json = PlainJson::parse(decode_text(read_file(path), path.native()), nullptr, true,
+                                      /*ignore_comments=*/true);
     if (!json.is_object()) fail(path.string(), "expected a JSON object");
-    if (json.value(kVersionKey, kVersion) != kVersion) {
-      fail(path.string(), "format version ", json.at(kVersionKey).dump(),
-           " needs a newer napgnn; this one reads ", kVersion);
-    }
+    check_format_version(path.string(), "the sweep", json.value(kVersionKey, kVersion), kVersion);
     json.erase(kVersionKey);
     return read(json);
-  } catch (const Json::exception& error) {
+  } catch (const PlainJson::exception& error) {
     const std::string_view message = error.what();
     fail(path.string(), message.substr(message.find(']') + 2));  // After the library's own error number.
   }
 }
 
-std::string text_of(Json json) {
+std::string text_of(PlainJson json) {
   json[kVersionKey] = kVersion;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json.dump(-1, ' ', false, PlainJson::error_handler_t::replace) + "\n";
 }
 
 /// JSON writes NaN as null.
-double number(const Json& json) { return json.is_null() ? NAN : json.get<double>(); }
+double number(const PlainJson& json) { return json.is_null() ? NAN : json.get<double>(); }
 
-std::vector<double> numbers(const Json& list) {
+std::vector<double> numbers(const PlainJson& list) {
   std::vector<double> values;
-  for (const Json& value : list) values.push_back(number(value));
+  for (const PlainJson& value : list) values.push_back(number(value));
   return values;
 }
 
 /// How `found` differs from `wanted`, or nothing. A name that only one has counts if `whole`.
-std::string difference(const Settings& found, const Settings& wanted, bool whole) {
+std::string difference(const Options& found, const Options& wanted, bool whole) {
   for (const auto& [name, value] : found) {
     const auto other = wanted.find(name);
     if (other == wanted.end() ? whole : other->second != value) {
@@ -66,38 +65,22 @@ std::string difference(const Settings& found, const Settings& wanted, bool whole
 
 }  // namespace
 
-Settings read_sweep_config(const std::filesystem::path& path) {
-  Settings lists = with_object(path, [&](const Json& json) {
-    Settings found;
-    for (const auto& entry : json.items()) {
-      std::vector<std::string> values;
-      for (const Json& value : entry.value().is_array() ? entry.value() : Json::array({entry.value()})) {
-        if (!value.is_primitive() || value.is_null())
-          fail(path.string(), "'", entry.key(),
-               "' must be a number, a word, true or false, or a list of them");
-        std::string& text = values.emplace_back(value.is_string() ? value.get<std::string>() : value.dump());
-        if (value.is_number_float() && text.ends_with(".0")) text.resize(text.size() - 2);
-      }
-      std::string name = entry.key() == "aggregators" ? "aggregator" : entry.key();
-      std::replace(name.begin(), name.end(), '-', '_');
-      found[name] = join(values, ",");
-    }
-    return found;
-  });
-  try {
-    Grid(overlay({{"aggregator", "nap"}}, lists));
-  } catch (const UsageError& error) {
-    fail_usage(path.string(), ": ", error.what());
-  }
-  return lists;
+Options sweep_data_options(const std::filesystem::path& folder) {
+  std::error_code unknown;
+  if (!std::filesystem::exists(folder / kManifestName, unknown)) return {};
+  Options options = with_object(folder / kManifestName,
+                                [](const PlainJson& json) { return json.at("options").get<Options>(); });
+  if (options.contains("no_self_loops"))
+    options.emplace("plan_version", "1");  // There was no other at first.
+  return options.contains("plan_version") ? Options{{"plan_version", options.at("plan_version")}} : Options();
 }
 
 std::string summary_json(const Grid& grid, const Summary& summary) {
-  Json json = {{"runs", grid.num_runs()},
-               {"pending", 0},
-               {"metric", summary.metric},
-               {"part", kPartNames[summary.part]},
-               {"comparisons", Json::array()}};
+  PlainJson json = {{"runs", grid.num_runs()},
+                    {"pending", 0},
+                    {"metric", summary.metric},
+                    {"part", kPartNames[summary.part]},
+                    {"comparisons", PlainJson::array()}};
   for (const Standing& one : summary.ranking) {
     json["ranking"].push_back({{"name", one.name},
                                {"score", one.score.mean},
@@ -114,12 +97,12 @@ std::string summary_json(const Grid& grid, const Summary& summary) {
                                    {"adjusted_p", pair.adjusted_p},
                                    {"verdict", pair.verdict}});
   }
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json.dump(-1, ' ', false, PlainJson::error_handler_t::replace);
 }
 
 SweepFolder::SweepFolder(std::filesystem::path path, const Identity& identity) : path_(std::move(path)) {
   namespace fs = std::filesystem;
-  const fs::path manifest = path_ / "sweep.json";
+  const fs::path manifest = path_ / kManifestName;
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) fail(path_.string(), "cannot make the folder: ", error.message());
@@ -129,19 +112,18 @@ SweepFolder::SweepFolder(std::filesystem::path path, const Identity& identity) :
       fail(path_.string(), "it holds ", name, " but no sweep.json; give another --out");
   }
   if (!fs::exists(manifest, error)) {
-    AtomicFile file(manifest);
-    file.write(text_of({{"grid", identity.lists},
-                        {"options", identity.first_options},
-                        {"data", std::to_string(identity.data)}}));
-    // Unlike a rename, a link loses to one that another process made first. Not every file system has links.
-    fs::create_hard_link(file.temporary_path(), manifest, error);
-    if (!fs::exists(manifest, error)) file.commit();
+    try {
+      write_file({manifest, false}, text_of({{"grid", identity.lists},
+                                             {"options", identity.first_options},
+                                             {"data", std::to_string(identity.data)}}));
+    } catch (const ExistingFileError&) {
+      // Another process was first. Its manifest is compared below.
+    }
   }
-  const std::string cause = with_object(manifest, [&](const Json& json) {
-    std::string text = difference(json.at("grid").get<Settings>(), identity.lists, true);
+  const std::string cause = with_object(manifest, [&](const PlainJson& json) {
+    std::string text = difference(json.at("grid").get<Options>(), identity.lists, true);
     if (text.empty() && json.at("data") != std::to_string(identity.data)) text = "it ran on other data";
-    return text.empty() ? difference(json.at("options").get<Settings>(), identity.first_options, false)
-                        : text;
+    return text.empty() ? difference(json.at("options").get<Options>(), identity.first_options, false) : text;
   });
   if (!cause.empty()) fail(path_.string(), "it holds another sweep: ", cause, "; give another --out");
   fs::create_directory(path_ / "runs", error);
@@ -162,10 +144,10 @@ bool SweepFolder::has(int64_t run) const {
 }
 
 RunRecord SweepFolder::read(int64_t run) const {
-  return with_object(record_path(run), [&](const Json& json) {
-    const Json& scores = json.at("scores");
+  return with_object(record_path(run), [&](const PlainJson& json) {
+    const PlainJson& scores = json.at("scores");
     RunRecord record = {
-        .options = json.at("options").get<Settings>(),
+        .options = json.at("options").get<Options>(),
         .divergence = json.at("divergence"),
         .metric = json.at("metric"),
         .higher_is_better = json.at("higher_is_better"),

@@ -6,8 +6,8 @@
 
 namespace napgnn {
 
-/// The lists of a JSON object of options, where a value may be an array. See Grid.
-Settings read_sweep_config(const std::filesystem::path& path);
+/// The plan version of the sweep in that folder, if there is one, so that it carries on under its own rules.
+Options sweep_data_options(const std::filesystem::path& folder);
 
 /// The ranking and the comparisons, as one line of JSON.
 std::string summary_json(const Grid& grid, const Summary& summary);
@@ -18,8 +18,8 @@ class SweepFolder {
  public:
   /// What makes two sweeps the same.
   struct Identity {
-    Settings lists;
-    Settings first_options;  ///< With the defaults that the data and this version gave.
+    Options lists;
+    Options first_options;  ///< With the defaults that the data and this version gave.
     uint64_t data = 0;
   };
 

@@ -1,75 +1,60 @@
 #include "tasks/kinds.hpp"
 
-#include <atomic>
-#include <mutex>
+#include <algorithm>
 
-#include "datasets/graph/validate.hpp"
 #include "tasks/fine_tuning.hpp"
-#include "tasks/graph/task.hpp"
-#include "tasks/reasoner/data.hpp"
+#include "tasks/graph/kind.hpp"
 #include "tasks/reasoner/task.hpp"
 #include "tasks/sequence/task.hpp"
 
 namespace napgnn {
-namespace {
 
-TaskKind kind_of(const TrainingData& data) {
-  if (data.loaded) return kGraphTask;
-  if (sequence_task_name(data.name)) return kSequenceTask;
-  return is_reasoning_data(data.name) ? kReasoningTask : kGraphTask;
+const std::vector<Kind>& kinds() {
+  static const std::vector<Kind> table = {sequence_kind(), reasoner_kind(), graph_kind()};
+  return table;
 }
 
-Dataset graphs_of(TrainingData data, const Notify& notify) {
-  if (!data.loaded) return load_with_settings(data.name, data.reading, Purpose::kTrain, notify);
-  read_options(data.reading);
-  for (const DataOption& option : data_options()) {
-    const bool reads =
-        option.kept == DataOption::Kept::kNever || option.name == "endpoints" || option.name == "id_column";
-    if (reads && data.reading.contains(option.name))
-      fail_usage(option.flag(), " applies only to reading a file");
+const Kind& kind_of(const DataSource& data) {
+  // The last takes whatever the others do not.
+  return *std::find_if(kinds().begin(), kinds().end() - 1,
+                       [&](const Kind& kind) { return !data.loaded && kind.recognises(data.name); });
+}
+
+const Kind& kind_of(const TensorFile& model) {
+  for (const Kind& kind : kinds()) {
+    if (kind.model == model.text("kind")) return kind;
   }
-  validate(*data.loaded);
-  apply_settings(*data.loaded, data.reading, Purpose::kTrain, notify);
-  return std::move(*data.loaded);
+  fail(model.path, "it holds a ", model.text("kind"), ", which this napgnn does not know");
 }
 
-void check_settings(Backend& backend, TaskKind kind, const Settings& settings) {
-  check_applicable(kind, settings);
-  if (with_settings({}, settings).bfloat16 && !backend.has_bfloat16())
-    fail_usage("--bfloat16 needs a CPU with AVX-512 BF16, and this is: ", backend.description());
+OptionTable all_options(OptionTable Kind::*table) {
+  OptionTable all;
+  for (const Kind& kind : kinds()) all = joined({kind.*table, all});
+  return all;
 }
 
-}  // namespace
-
-TaskSource open_task_source(TrainingData data, const Notify& notify) {
-  const auto once = [notify, noted = std::make_shared<std::atomic<bool>>()] {
-    return noted->exchange(true) ? Notify([](const std::string& /*note*/) {}) : notify;
-  };
-  if (kind_of(data) != kGraphTask) {
-    // They may read an HDF5 file, and that library need not be thread-safe.
-    return {[=, mutex = std::make_shared<std::mutex>()](Backend& backend, const Settings& settings) {
-      const std::lock_guard lock(*mutex);
-      return make_task(backend, data, settings, once());
-    }};
+Options options_for(const Kind& kind, OptionTable Kind::*table, const Options& options) {
+  Options checked = checked_options(joined({kind.*table, all_options(table)}), options);
+  for (const auto& [name, value] : checked) {
+    if (find_option(kind.*table, name) == nullptr)
+      fail_usage(flag_of(name), " does not apply to ", kind.tasks);
   }
-  const auto graphs = std::make_shared<const Dataset>(graphs_of(std::move(data), notify));
-  const auto make = [graphs, once](Backend& backend, const Settings& settings) {
-    check_settings(backend, kGraphTask, settings);
-    return make_graph_task(backend, *graphs, settings, once());
-  };
-  return {make, std::ssize(graphs->splits)};
+  return checked;
 }
 
-std::unique_ptr<Task> make_task(Backend& backend, TrainingData data, const Settings& settings,
-                                const Notify& notify, const TensorFile* init) {
-  const TaskKind kind = kind_of(data);
-  check_settings(backend, kind, settings);
-  const Settings all = init != nullptr ? settings_for_init(*init, kind, settings) : settings;
-  if (kind == kGraphTask)
-    return make_graph_task(backend, graphs_of(std::move(data), notify), all, notify, init);
-  require_no_settings(data.reading, data.name);
-  if (kind == kSequenceTask) return make_sequence_task(backend, *sequence_task_name(data.name), all);
-  return make_reasoning_task(backend, data.name, all);
+TaskSource open_tasks(const Kind& kind, TaskRequest request) {
+  const TensorFile* const init = request.init;
+  if (init != nullptr && init->text("kind") != kind.model)
+    fail(init->path, "it holds a ", init->text("kind"), ", and this data needs a ", kind.model);
+  options_for(kind, &Kind::train_options, request.data.options);
+  TaskSource source = kind.open(std::move(request));
+  source.make = [&kind, init, make = std::move(source.make)](Backend& backend, const Options& given) {
+    const Options options = options_for(kind, &Kind::train_options, given);
+    if (is_on(options, "bfloat16") && !backend.has_bfloat16())
+      fail_usage("--bfloat16 needs a CPU with AVX-512 BF16, and this is: ", backend.description());
+    return make(backend, init == nullptr ? options : options_for_init(*init, kind.train_options, options));
+  };
+  return source;
 }
 
 }  // namespace napgnn

@@ -1,36 +1,77 @@
 #pragma once
 
+// The table of kinds of task. Nothing outside a kind's own folder tells them apart.
+
+#include <filesystem>
 #include <memory>
 
-#include "core/fail.hpp"
-#include "datasets/load/settings.hpp"
 #include "model_file/tensor_file.hpp"
+#include "napgnn/dataset.hpp"
+#include "tasks/output_files.hpp"
 #include "train/task.hpp"
 
 namespace napgnn {
 
-/// Throws a UsageError for a setting that does not apply to its kind of task. Several threads may call it at
-/// once.
-using MakeTask = std::function<std::unique_ptr<Task>(Backend&, const Settings&)>;
+/// What a command works on.
+struct DataSource {
+  std::string name;  ///< A DATASET, unless there is `loaded`.
+  std::optional<Dataset> loaded;
+  Options options;                                           ///< From take_data_options().
+  std::vector<std::filesystem::path>* files_read = nullptr;  ///< As in ReadOptions.
+};
 
-/// A DATASET, read once for many runs.
+/// The options are checked, and of the task's kind. Several threads may call it at once.
+using MakeTask = std::function<std::unique_ptr<Task>(Backend&, const Options&)>;
+
+/// Data that has been read for training.
 struct TaskSource {
-  MakeTask make;  ///< Only its first task gives notes.
+  MakeTask make;
   int64_t own_splits = 0;
 };
 
-/// What a run learns from.
-struct TrainingData {
-  std::string name;  ///< A DATASET, unless there is `loaded`.
-  DataSettings reading;
-  std::optional<Dataset> loaded;
+struct TaskRequest {
+  DataSource data;
+  const TensorFile* init = nullptr;  ///< The tasks take their shape from this model, but not yet its weights.
+  bool many = false;                 ///< If not, `make` is called once.
+  Notify notify;
 };
 
-TaskSource open_task_source(TrainingData data, const Notify& notify);
+/// A trained model and what to do with it.
+struct ModelRequest {
+  Backend& backend;
+  const TensorFile& model;
+  DataSource data;
+  Options options;  ///< As they were given, checked against the kind's table.
+  Notify notify;
+};
 
-/// Throws a UsageError for a setting that does not apply to the task's kind. With `init`, the model takes its
-/// shape from that one, but not yet its weights.
-std::unique_ptr<Task> make_task(Backend& backend, TrainingData data, const Settings& settings,
-                                const Notify& notify, const TensorFile* init = nullptr);
+struct Kind {
+  std::string tasks;  ///< For messages: "graph tasks".
+  std::string model;  ///< The `kind` in its model files.
+  bool (*recognises)(const std::string& dataset);
+  OptionTable train_options, eval_options, predict_options;
+
+  TaskSource (*open)(TaskRequest request);
+  /// Throws if no model could have this whole set of options. Null if only a task can tell.
+  void (*check)(const Options& options);
+  Json (*evaluate)(ModelRequest request);
+  /// Null if its models do not predict. It opens its files only after it has read its data.
+  Json (*predict)(ModelRequest request, OutputFiles& files);
+};
+
+/// In the order in which they are asked to recognise a DATASET.
+const std::vector<Kind>& kinds();
+
+const Kind& kind_of(const DataSource& data);
+const Kind& kind_of(const TensorFile& model);
+
+/// One of the three tables, over all kinds.
+OptionTable all_options(OptionTable Kind::*table);
+
+/// The options, checked. Throws a UsageError for one that is unknown, or that only other kinds have.
+Options options_for(const Kind& kind, OptionTable Kind::*table, const Options& options);
+
+/// Reads the data, and gives a `make` that checks its options first.
+TaskSource open_tasks(const Kind& kind, TaskRequest request);
 
 }  // namespace napgnn

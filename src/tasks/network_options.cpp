@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/system_memory.hpp"
+#include "core/text.hpp"
 
 namespace napgnn {
 
@@ -10,10 +11,8 @@ NetworkConfig network_config(const TrainOptions& options) {
           .block = {.dim = options.dim,
                     .heads = options.heads,
                     .epsilon = static_cast<float>(options.epsilon),
-                    .bias_init = static_cast<float>(options.bias_init),
-                    .global = options.global},
+                    .bias_init = static_cast<float>(options.bias_init)},
           .layers = options.layers,
-          .readout = options.readout,
           .init_scale = static_cast<float>(options.init_scale)};
 }
 
@@ -29,6 +28,11 @@ void check_network_options(const TrainOptions& options) {
     fail("out of memory", "training these weights takes ", bytes_text(bytes), ", and there is ",
          bytes_text(system_memory()), "; reduce --dim or --layers");
   }
+}
+
+PlanRow describe_network(const TrainOptions& options) {
+  return {"model",
+          concat(options.aggregator, " with ", counted(options.layers, "layer"), " of width ", options.dim)};
 }
 
 }  // namespace napgnn

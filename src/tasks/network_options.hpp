@@ -1,5 +1,6 @@
 #pragma once
 
+#include "napgnn/plan.hpp"
 #include "nn/network.hpp"
 #include "train/options.hpp"
 
@@ -10,5 +11,8 @@ NetworkConfig network_config(const TrainOptions& options);
 
 /// Throws for a network that cannot be built, or that cannot fit in memory.
 void check_network_options(const TrainOptions& options);
+
+/// "nap with 2 layers of width 64"
+PlanRow describe_network(const TrainOptions& options);
 
 }  // namespace napgnn

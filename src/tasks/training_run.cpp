@@ -1,10 +1,15 @@
 #include "tasks/training_run.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include "datasets/load/data_options.hpp"
 #include "model_file/weights.hpp"
 #include "tasks/fine_tuning.hpp"
 
 namespace napgnn {
 namespace {
+
+constexpr const char* kDatasetKey = "dataset";
 
 RunFolder::Mode folder_mode(const TrainingRequest& request, bool leads) {
   if (request.resume && request.force) fail_usage("give --resume or --force, not both");
@@ -13,27 +18,79 @@ RunFolder::Mode folder_mode(const TrainingRequest& request, bool leads) {
   return request.force ? RunFolder::Mode::kReplace : RunFolder::Mode::kNew;
 }
 
+std::string whole_path(const std::string& name) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
+}
+
+/// Data in memory has been read already, and perhaps planned.
+void drop_what_is_done(Options& stored, const DataSource& data) {
+  if (!data.loaded) return;
+  take_options(stored, having(data_options(), Option::kOfReader));
+  for (const auto& [name, value] : data.loaded->settings) {
+    if (value_of(stored, name) == value) stored.erase(name);
+  }
+}
+
+/// The options that only the run's folder keeps, since a model may go where its files are not.
+Options reading_options(const DataSource& data) {
+  Options given = data.options;
+  Options reading = take_options(given, having(data_options(), Option::kOfFile));
+  if (reading.contains("node_table")) reading["node_table"] = whole_path(reading["node_table"]);
+  if (!reading.empty() && !data.loaded) reading[kDatasetKey] = whole_path(data.name);
+  reading.merge(take_options(given, having(data_options(), Option::kOfReader)));
+  return reading;
+}
+
 }  // namespace
 
-TrainingRun::TrainingRun(Backend& backend, TrainingData data, const TrainingRequest& request,
+Options config_for(const std::filesystem::path& config, const DataSource& data) {
+  Options options = read_config(config);
+  const auto dataset = options.extract(kDatasetKey);
+  if (dataset && (data.loaded || dataset.mapped() != whole_path(data.name)))
+    take_options(options, having(data_options(), Option::kOfFile));
+  drop_what_is_done(options, data);
+  return options;
+}
+
+TrainingRun::TrainingRun(Backend& backend, DataSource data, const TrainingRequest& request,
                          const Notify& notify, Ranks* ranks)
     : ranks_(ranks) {
   const bool leads = ranks == nullptr || ranks->leads();
   const RunFolder::Mode mode = folder_mode(request, leads);
-  Settings settings = request.settings;
-  with_settings({}, settings);  // Before the data, which may take long to read.
-  if (!request.out.empty() && (leads || request.resume))
-    settings = folder_.emplace(request.out, mode, notify).settings_to_use(settings);
-
+  const OptionTable known = all_options(&Kind::train_options);
+  Options options = checked_options(known, request.options);  // Before the data, which may take long to read.
+  if (!request.config.empty()) {
+    try {
+      options = overlay(checked_options(known, config_for(request.config, data)), options);
+    } catch (const UsageError& error) {
+      fail_usage(request.config.string(), ": ", error.what());
+    }
+  }
+  with_options(TrainOptions(), options);
+  if (!request.out.empty() && (leads || request.resume)) folder_.emplace(request.out, mode, notify);
   const bool resumes = folder_ && folder_->has_checkpoint();
+  if (resumes) {
+    Options stored = folder_->resumed_options(known, options);
+    stored.erase(kDatasetKey);
+    drop_what_is_done(stored, data);
+    options = std::move(stored);
+  }
+
+  std::vector<std::filesystem::path> inputs;
   std::optional<TensorFile> init;
-  if (!resumes && !request.init.empty()) init = read_model_file(request.init);
-  task_ = make_task(backend, std::move(data), settings, notify,
-                    resumes ? folder_->fine_tuned_model()
-                    : init  ? &*init
-                            : nullptr);
-  if (init) take_weights(*init, *task_, notify);
-  if (init && folder_) folder_->mark_fine_tuned();
+  if (!resumes && !request.init.empty())
+    inputs.emplace_back(init.emplace(read_model_file(request.init)).path);
+  if (!resumes && !request.config.empty()) inputs.push_back(request.config);
+  data.options = take_data_options(options);
+  data.files_read = &inputs;
+  const Options reading = reading_options(data);
+  const Kind& kind = kind_of(data);
+  options_for(kind, &Kind::train_options, options);
+  const TensorFile* const start = resumes ? folder_->fine_tuned_model() : init ? &*init : nullptr;
+  task_ = open_tasks(kind, {std::move(data), start, false, notify}).make(backend, options);
+  plan_ = task_->plan();
+  if (init) plan_.push_back(take_weights(*init, *task_));
+  if (folder_ && leads) folder_->prepare(reading, inputs, init.has_value());
   if (ranks != nullptr) task_->take_share(ranks->share(), notify);
 }
 
@@ -43,15 +100,15 @@ RunResult TrainingRun::finish(RunControl control) {
   return train(*task_, control);
 }
 
-Results TrainingRun::results(const RunResult& result) const {
-  Results results = results_of(result.scores, task_->details());
-  results.insert(results.end(), {{"best_epoch", result.state.best_epoch},
-                                 {"epochs", std::ssize(result.state.epochs)},
-                                 {"steps", result.state.step},
-                                 {"loss", result.state.last_loss},
-                                 {"parameters", task_->parameters().count()},
-                                 {"step_ms", result.step_ms},
-                                 {"device", task_->parameters().backend().name()}});
+Json TrainingRun::results(const RunResult& result) {
+  Json results = results_of(result.scores, task_->details());
+  results.update({{"best_epoch", result.state.best_epoch},
+                  {"epochs", result.state.epochs.size()},
+                  {"steps", result.state.step},
+                  {"loss", result.state.last_loss},
+                  {"parameters", task_->parameters().count()},
+                  {"step_ms", result.step_ms},
+                  {"device", task_->parameters().backend().name()}});
   return results;
 }
 

@@ -7,31 +7,37 @@ namespace napgnn {
 
 /// What `train` is asked, beside the data.
 struct TrainingRequest {
-  Settings settings;
-  std::filesystem::path out, init;  ///< Either may be empty.
+  Options options;                          ///< Those of the data too. They override the config file.
+  std::filesystem::path out, init, config;  ///< Any may be empty.
   bool resume = false;
   bool force = false;
 };
+
+/// The options of a config file, for `data`. Those that describe one file apply only to the DATASET that the
+/// config names, if it names one.
+Options config_for(const std::filesystem::path& config, const DataSource& data);
 
 /// A task with its folder, set up from a request.
 class TrainingRun {
  public:
   /// Of several `ranks`, the first writes to the folder, and the others read only its checkpoint.
-  TrainingRun(Backend& backend, TrainingData data, const TrainingRequest& request, const Notify& notify,
+  TrainingRun(Backend& backend, DataSource data, const TrainingRequest& request, const Notify& notify,
               Ranks* ranks = nullptr);
 
   const Task& task() const { return *task_; }
+  const PlanTable& plan() const { return plan_; }
 
   /// Fills in the control's folder and ranks.
   RunResult finish(RunControl control);
 
   /// What is reported of a run that was not interrupted.
-  Results results(const RunResult& result) const;
+  Json results(const RunResult& result);
 
  private:
   Ranks* ranks_;
   std::optional<RunFolder> folder_;
   std::unique_ptr<Task> task_;
+  PlanTable plan_;
 };
 
 }  // namespace napgnn

@@ -4,16 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include "core/atomic_file.hpp"
-#include "core/fail.hpp"
+#include "core/names.hpp"
+#include "core/version.hpp"
 #include "datasets/io/unicode.hpp"
+#include "train/task.hpp"
 
 namespace napgnn {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr const char* kVersionKey = "format_version";
-constexpr int kVersion = 1;
+constexpr int kConfigVersion = 2;
 
 Json parse_object(const std::string& source, const std::string& text) {
   try {
@@ -26,45 +26,49 @@ Json parse_object(const std::string& source, const std::string& text) {
   }
 }
 
-}  // namespace
-
-std::string config_text(const TrainOptions& options) {
-  Json json = {{kVersionKey, kVersion}};
-  const Settings in_force = to_settings(options);
-  for (const Option& option : train_options()) {
-    if (!in_force.contains(option.name)) continue;
-    std::visit([&](auto member) { json[option.name] = options.*member; }, option.member);
-  }
-  return json.dump(2) + "\n";
+Json typed_value(Option::Type type, const std::string& text) {
+  if (type == Option::Type::kText) return text;
+  return type == Option::Type::kNumber ? Json(parse_option<double>("", text)) : Json::parse(text);
 }
 
-Settings parse_config(const std::string& source, const std::string& text) {
+}  // namespace
+
+std::string config_text(const Config& config) {
+  Json json = {{kVersionKey, config.format_version}};
+  Options rest = config.values;
+  for (const Option& option : *config.table) {
+    if (const auto entry = rest.extract(option.name))
+      json[option.name] = typed_value(option.type, entry.mapped());
+  }
+  for (const auto& [name, text] : rest) json[name] = text;
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Options parse_config(const std::string& source, const std::string& text) {
+  Options options;
   const Json json = parse_object(source, text);
-  Settings settings;
   for (const auto& entry : json.items()) {
-    const Json& value = entry.value();
-    if (!value.is_primitive() || value.is_null())
-      fail(source, "'", entry.key(), "' must be one number, word or true/false");
-    if (entry.key() == kVersionKey) {
-      if (value != kVersion)
-        fail(source, "format version ", value.dump(), " needs a newer napgnn; this one reads ", kVersion);
-      continue;
+    std::vector<std::string> values;
+    for (const Json& value : entry.value().is_array() ? entry.value() : Json::array({entry.value()})) {
+      if (!value.is_primitive() || value.is_null())
+        fail(source, "'", entry.key(), "' must be a number, a word, true or false, or a list of them");
+      std::string& one = values.emplace_back(value.is_string() ? value.get<std::string>() : value.dump());
+      if (value.is_number_float() && one.ends_with(".0")) one.resize(one.size() - 2);
     }
     std::string name = entry.key();
     std::replace(name.begin(), name.end(), '-', '_');
-    std::string value_text = value.is_string() ? value.get<std::string>() : value.dump();
-    if (value.is_number_float() && value_text.ends_with(".0")) value_text.resize(value_text.size() - 2);
-    settings[name] = value_text;
+    options[name] = join(values, ",");
   }
-  try {
-    with_settings({}, settings);
-  } catch (const UsageError& error) {
-    fail_usage(source, ": ", error.what());
+  if (const auto version = options.extract(kVersionKey)) {
+    check_format_version(source, "the config", std::atoll(version.mapped().c_str()), kConfigVersion);
+    // A graph run's own config of version 1 names every option but the plan, of which there was only one.
+    if (version.mapped() == "1" && options.contains("no_self_loops") && options.contains("adam_epsilon"))
+      options.emplace("plan_version", "1");
   }
-  return settings;
+  return options;
 }
 
-Settings read_config(const std::filesystem::path& path) {
+Options read_config(const std::filesystem::path& path) {
   return parse_config(path, decode_text(read_file(path), path.native()));
 }
 

@@ -42,7 +42,7 @@ void check_ranks_agree(Ranks& ranks, const Task& task, const RunState& state) {
   Hash weights;
   for (const Parameter& parameter : task.parameters().list()) weights.add(parameter.value.to_host());
   const std::pair<const char*, std::string> facts[] = {{"data", std::to_string(task.fingerprint())},
-                                                       {"options", config_text(task.options())},
+                                                       {"options", config_text(task.config())},
                                                        {"checkpoints", std::to_string(state.step)},
                                                        {"weights", std::to_string(weights.value())}};
   for (const auto& [what, own] : facts) {

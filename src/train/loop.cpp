@@ -73,11 +73,10 @@ class Run {
       report();
       if (seconds_since(last_save_) >= control_.checkpoint_seconds) save();
     }
-    save();
     if (!leads()) return {state_};
-    if (state_.best_epoch > 0) copy_values(tensors_.best_weights, tensors_.weights);
+    keep_model();
     Scores scores = {task_.metric_name()};
-    for (const Part part : kParts) scores.of[part] = score(part);
+    for (const Part part : kParts) scores.of[part] = naming_step([&] { return task_.score(part); });
     for (const EpochRecord& epoch : state_.epochs) {
       if (!std::isnan(epoch.train) && is_better(epoch.train, scores.of[kTrain].value_or(NAN)))
         scores.of[kTrain] = epoch.train;
@@ -90,8 +89,8 @@ class Run {
   bool stop_requested() const { return control_.stop_requested && control_.stop_requested(); }
 
   [[noreturn]] void fail_diverged(const std::string& cause) const {
-    throw Diverged(
-        concat("training diverged at step ", state_.step, ": ", cause, "; try a lower --lr, or --clip 1"));
+    throw Diverged(concat("training diverged at step ", state_.step, ": ", cause, "; try a lower --lr",
+                          options_.clip > 0 ? "" : ", or --clip 1"));
   }
 
   void take_step() {
@@ -123,9 +122,10 @@ class Run {
     state_.epoch_score_sum += totals ? totals->score : task_.batch_score();
   }
 
-  std::optional<double> score(Part part) {
+  template <class Work>
+  std::invoke_result_t<Work> naming_step(const Work& work) const {
     try {
-      return task_.score(part);
+      return work();
     } catch (const Diverged& error) {
       fail_diverged(error.what());
     }
@@ -133,7 +133,7 @@ class Run {
 
   void end_epoch() {
     const int64_t steps = state_.step - (state_.epochs.empty() ? 0 : state_.epochs.back().step);
-    double val = leads() ? score(kVal).value_or(NAN) : NAN;
+    double val = leads() ? naming_step([&] { return task_.validate(); }).value_or(NAN) : NAN;
     if (control_.ranks) val = from_leader(*control_.ranks, val);
     const double best = state_.best_epoch > 0 ? state_.epochs[state_.best_epoch - 1].val : NAN;
     state_.epochs.push_back({state_.step, learning_rate(options_, state_.step - 1, total_steps_),
@@ -158,8 +158,22 @@ class Run {
     if (control_.on_progress) control_.on_progress(state_, total_steps_);
   }
 
+  /// Leaves the task with its best weights, calibrated, and saves all if there is a folder. The checkpoint
+  /// goes first: it is the largest, so a full disk most likely stops there, with nothing changed; and after a
+  /// kill the rest can be made again from it.
+  void keep_model() {
+    if (control_.folder) control_.folder->save_checkpoint(task_, state_, tensors_);
+    if (state_.best_epoch > 0) copy_values(tensors_.best_weights, tensors_.weights);
+    if (state_.step > 0) naming_step([&] { task_.calibrate(); });
+    if (control_.folder) control_.folder->save_model(task_, state_);
+  }
+
   void save() {
-    if (control_.folder && leads()) control_.folder->save(task_, state_, tensors_);
+    if (control_.folder && leads()) {
+      const std::vector<Parameter> current = clone(tensors_.weights);
+      keep_model();
+      copy_values(current, tensors_.weights);
+    }
     last_save_ = Clock::now();
   }
 

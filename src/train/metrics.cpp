@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
@@ -29,34 +30,91 @@ double mean_over_cells(const Outcomes& outcomes, const Term& term) {
   return total / count;
 }
 
-double accuracy(const Outcomes& outcomes) {
-  if (outcomes.answer == Answer::kLabels) {
-    return mean_over_cells(outcomes,
-                           [](double logit, double target, size_t) { return (logit > 0) == (target > 0); });
-  }
-  double right = 0;
-  for (size_t row = 0; row < outcomes.targets.size(); ++row) {
-    const float* logits = &outcomes.outputs[row * outcomes.width];
-    right += std::max_element(logits, logits + outcomes.width) - logits == std::lround(outcomes.targets[row])
-                 ? 1
-                 : 0;
-  }
-  return right / static_cast<double>(outcomes.targets.size());
+double decision_margin(const Outcomes& outcomes) {
+  return std::log(outcomes.threshold / (1 - outcomes.threshold));
 }
+
+/// Of the positive one of two classes. It ranks as the probability does, and does not round confident answers
+/// into ties.
+double margin_of(const Outcomes& outcomes, int64_t row) {
+  return double{outcomes.outputs[2 * row + outcomes.positive]} -
+         outcomes.outputs[2 * row + 1 - outcomes.positive];
+}
+
+int64_t predicted_class(const Outcomes& outcomes, int64_t row) {
+  if (outcomes.threshold != 0.5)
+    return margin_of(outcomes, row) > decision_margin(outcomes) ? outcomes.positive : 1 - outcomes.positive;
+  const float* const logits = &outcomes.outputs[row * outcomes.width];
+  return std::max_element(logits, logits + outcomes.width) - logits;
+}
+
+/// Of one class or label.
+struct Decisions {
+  double hits = 0, predicted = 0, actual = 0;
+
+  double precision() const { return hits / std::max(1.0, predicted); }
+  double recall() const { return hits / std::max(1.0, actual); }
+  double f1() const { return 2 * hits / std::max(1.0, predicted + actual); }
+};
+
+std::vector<Decisions> count_decisions(const Outcomes& outcomes) {
+  std::vector<Decisions> all(outcomes.width);
+  if (outcomes.answer == Answer::kLabels) {
+    for_each_cell(outcomes,
+                  [&, margin = decision_margin(outcomes)](double logit, double target, size_t column) {
+                    all[column].hits += logit > margin ? target : 0;
+                    all[column].predicted += logit > margin ? 1 : 0;
+                    all[column].actual += target;
+                  });
+    return all;
+  }
+  for (int64_t row = 0; row < outcomes.rows(); ++row) {
+    const int64_t predicted = predicted_class(outcomes, row);
+    const int64_t actual = std::lround(outcomes.targets[row]);
+    all[actual].hits += predicted == actual ? 1 : 0;
+    ++all[predicted].predicted;
+    ++all[actual].actual;
+  }
+  return all;
+}
+
+/// The mean over the classes or labels that occur or are predicted.
+double macro_mean(const Outcomes& outcomes, double (Decisions::*score)() const) {
+  double total = 0;
+  double count = 0;
+  for (const Decisions& one : count_decisions(outcomes)) {
+    total += (one.*score)();
+    count += one.predicted + one.actual > 0 ? 1 : 0;
+  }
+  return total / count;
+}
+
+/// Of the positive one of two classes, and otherwise the macro mean.
+template <double (Decisions::*score)() const>
+double of_positive(const Outcomes& outcomes) {
+  if (outcomes.answer == Answer::kLabels || outcomes.width != 2) return macro_mean(outcomes, score);
+  return (count_decisions(outcomes)[outcomes.positive].*score)();
+}
+
+double macro_f1(const Outcomes& outcomes) { return macro_mean(outcomes, &Decisions::f1); }
 
 double micro_f1(const Outcomes& outcomes) {
-  if (outcomes.answer == Answer::kClass)
-    return accuracy(outcomes);  // Each miss is one false positive and negative.
-  double hits = 0;
-  double misses = 0;
-  for_each_cell(outcomes, [&](float logit, float target, size_t) {
-    hits += logit > 0 && target > 0 ? 1 : 0;
-    misses += (logit > 0) != (target > 0) ? 1 : 0;
-  });
-  return hits == 0 ? 0 : 2 * hits / (2 * hits + misses);
+  Decisions all;
+  for (const Decisions& one : count_decisions(outcomes)) {
+    all.hits += one.hits;
+    all.predicted += one.predicted;
+    all.actual += one.actual;
+  }
+  return all.f1();
 }
 
-using Ranked = std::vector<std::pair<double, bool>>;
+double accuracy(const Outcomes& outcomes) {
+  if (outcomes.answer == Answer::kClass)
+    return micro_f1(outcomes);  // Each miss is one false positive and negative.
+  return mean_over_cells(outcomes, [margin = decision_margin(outcomes)](double logit, double target, size_t) {
+    return (logit > margin) == (target > 0);
+  });
+}
 
 /// The chance that a positive outranks a negative, with ties as half.
 double area_under_roc(Ranked& items) {
@@ -75,24 +133,28 @@ double area_under_roc(Ranked& items) {
   return pairs > 0 ? wins / pairs : NAN;
 }
 
-/// For many labels, the mean over those that have both values.
-double roc_auc(const Outcomes& outcomes) {
-  std::vector<Ranked> columns(outcomes.width);
-  if (outcomes.answer == Answer::kClass) {
-    // The margin ranks as the probability does, and does not round confident answers into ties.
-    for (size_t row = 0; row < outcomes.targets.size(); ++row) {
-      columns[0].emplace_back(double{outcomes.outputs[2 * row + 1]} - outcomes.outputs[2 * row],
-                              outcomes.targets[row] > 0);
-    }
-  } else {
-    for_each_cell(outcomes, [&](float logit, float target, size_t column) {
-      columns[column].emplace_back(logit, target > 0);
-    });
+/// The mean, over the positives, of the precision among the rows that rank as high.
+double area_under_precision(Ranked& items) {
+  std::sort(items.begin(), items.end(), std::greater<>());
+  double positives = 0;
+  double sum = 0;
+  for (size_t first = 0, end = 0; first < items.size(); first = end) {
+    double tied = 0;
+    for (; end < items.size() && items[end].first == items[first].first; ++end)
+      tied += items[end].second ? 1 : 0;
+    positives += tied;
+    sum += tied * positives / static_cast<double>(end);
   }
+  return positives > 0 && positives < static_cast<double>(items.size()) ? sum / positives : NAN;
+}
+
+/// The mean over the columns that have both values.
+template <double (*area_of)(Ranked&)>
+double mean_area(const Outcomes& outcomes) {
   double total = 0;
   double count = 0;
-  for (Ranked& column : columns) {
-    const double area = area_under_roc(column);
+  for (Ranked& column : ranked_columns(outcomes)) {
+    const double area = area_of(column);
     if (std::isnan(area)) continue;
     total += area;
     count += 1;
@@ -131,12 +193,60 @@ const char* usual_metric(const Encoding& encoding) {
 
 }  // namespace
 
+std::vector<Ranked> ranked_columns(const Outcomes& outcomes) {
+  const bool two_classes = outcomes.answer == Answer::kClass && outcomes.width == 2;
+  std::vector<Ranked> columns(two_classes ? 1 : outcomes.width);
+  if (outcomes.answer == Answer::kLabels) {
+    for_each_cell(outcomes, [&](float logit, float target, size_t column) {
+      columns[column].emplace_back(logit, target > 0);
+    });
+    return columns;
+  }
+  for (int64_t row = 0; row < outcomes.rows(); ++row) {
+    const float* const logits = &outcomes.outputs[row * outcomes.width];
+    const int64_t actual = std::lround(outcomes.targets[row]);
+    if (two_classes) {
+      columns[0].emplace_back(margin_of(outcomes, row), actual == outcomes.positive);
+      continue;
+    }
+    const double most = *std::max_element(logits, logits + outcomes.width);
+    double sum = 0;
+    for (int64_t c = 0; c < outcomes.width; ++c) sum += std::exp(logits[c] - most);
+    for (int64_t c = 0; c < outcomes.width; ++c)
+      columns[c].emplace_back(logits[c] - most - std::log(sum), actual == c);
+  }
+  return columns;
+}
+
+Json all_metrics(const Outcomes& outcomes, const Encoding& encoding) {
+  constexpr int64_t kMostInMatrix = 1000;
+  Json all = Json::object();
+  for (const Metric& metric : metrics()) {
+    if (metric.applies(outcomes.answer, outcomes.width)) all[metric.name] = metric.score(outcomes);
+  }
+  if (is_yes_or_no(outcomes.answer, outcomes.width)) all["threshold"] = outcomes.threshold;
+  if (outcomes.answer != Answer::kClass || outcomes.width > kMostInMatrix) return all;
+  if (outcomes.width == 2) all["positive"] = encoding.label.categories[outcomes.positive];
+  std::vector counts(outcomes.width, std::vector<int64_t>(outcomes.width));
+  for (int64_t row = 0; row < outcomes.rows(); ++row)
+    ++counts[std::lround(outcomes.targets[row])][predicted_class(outcomes, row)];
+  all["classes"] = encoding.label.categories;
+  all["confusion_matrix"] = counts;
+  return all;
+}
+
 const std::vector<Metric>& metrics() {
-  static const std::vector<Metric> table = {{"accuracy", true, is_classification, accuracy},
-                                            {"micro_f1", true, is_classification, micro_f1},
-                                            {"roc_auc", true, is_yes_or_no, roc_auc},
-                                            {"mae", false, is_regression, mae},
-                                            {"rmse", false, is_regression, rmse}};
+  static const std::vector<Metric> table = {
+      {"accuracy", true, is_classification, accuracy},
+      {"micro_f1", true, is_classification, micro_f1},
+      {"roc_auc", true, is_yes_or_no, mean_area<area_under_roc>},
+      {"average_precision", true, is_classification, mean_area<area_under_precision>},
+      {"precision", true, is_classification, of_positive<&Decisions::precision>, true},
+      {"recall", true, is_classification, of_positive<&Decisions::recall>, true},
+      {"f1", true, is_classification, of_positive<&Decisions::f1>, true},
+      {"macro_f1", true, is_classification, macro_f1, true},
+      {"mae", false, is_regression, mae},
+      {"rmse", false, is_regression, rmse}};
   return table;
 }
 

@@ -15,12 +15,16 @@
 namespace napgnn {
 namespace {
 
-constexpr FileFormat kCheckpointFormat = {"napgnn checkpoint", 1};
-constexpr const char* kCheckpointName = "checkpoint.safetensors";
-constexpr const char* kConfigName = "config.json";
-constexpr const char* kMetricsName = "metrics.csv";
-constexpr std::array<const char*, 4> kFileNames = {kModelFileName, kCheckpointName, kConfigName,
-                                                   kMetricsName};
+constexpr FileFormat kCheckpointFormat = {"napgnn checkpoint", 2};
+
+/// Whether a run wrote the file, even if it has been damaged since.
+bool is_of_a_run(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path);
+  if (path.filename() == kMetricsName) return bytes.starts_with("epoch,step,lr,loss,val");
+  const auto holds = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  if (path.filename() == kConfigName) return holds("\"format_version\"") && holds("\"adam_epsilon\"");
+  return bytes.empty() || holds("\"__metadata__\":{\"checksum\"") || holds("napgnn ");
+}
 
 /// JSON writes NaN as null.
 double number_or_nan(const nlohmann::json& json) { return json.is_null() ? NAN : json.get<double>(); }
@@ -82,13 +86,7 @@ std::vector<Parameter> checkpoint_tensors(const RunTensors& tensors) {
 
 }  // namespace
 
-Settings stored_settings(const TensorFile& file) {
-  try {
-    return parse_config(file.path, file.text("options"));
-  } catch (const UsageError& error) {
-    throw Error(error.what());  // The file is at fault, not the call.
-  }
-}
+Options stored_options(const TensorFile& file) { return parse_config(file.path, file.text("options")); }
 
 RunFolder::RunFolder(std::filesystem::path path, Mode mode, const Notify& notify) : path_(std::move(path)) {
   try {
@@ -119,16 +117,21 @@ void RunFolder::claim(Mode mode, const Notify& notify) {
   const bool has_checkpoint = std::filesystem::exists(path_ / kCheckpointName, error);
   if (mode == Mode::kResume && has_checkpoint) {
     checkpoint_ = read_tensor_file(path_ / kCheckpointName, kCheckpointFormat);
-  } else if (mode != Mode::kReplace) {
-    for (const char* name : kFileNames) {
-      if (!std::filesystem::exists(path_ / name, error)) continue;
+  } else {
+    for (const char* name : kRunFileNames) {
+      if (std::filesystem::exists(path_ / name, error) && !is_of_a_run(path_ / name))
+        fail(path_.string(), "it holds a ", name,
+             " that napgnn did not write; move it, or give another --out");
+    }
+    for (const char* name : kRunFileNames) {
+      if (mode == Mode::kReplace || !std::filesystem::exists(path_ / name, error)) continue;
       fail(path_.string(), "it already holds ", name, "; give ",
            has_checkpoint ? "--resume to carry on, or " : "", "--force to replace it");
     }
     if (mode == Mode::kResume)
       notify(path_.string() + " has no checkpoint, so the run starts from the beginning");
   }
-  for (const char* name : kFileNames) remove_stale_temporaries(path_ / name);
+  for (const char* name : kRunFileNames) remove_stale_temporaries(path_ / name);
   const AtomicFile probe(path_ / kModelFileName);  // Fails now rather than after the training.
 }
 
@@ -137,28 +140,39 @@ void RunFolder::release() noexcept {
   if (lock_ >= 0) close(lock_);
 }
 
-Settings RunFolder::settings_to_use(const Settings& given) const {
-  if (!checkpoint_) return given;
-  const Settings stored = stored_settings(*checkpoint_);
-  const TrainOptions before = with_settings({.kind = kEveryTask}, stored);
-  Settings old = to_settings(before);
-  Settings wanted = to_settings(with_settings(before, given));
-  for (const char* name : {"metric", "mode"}) {
-    if (wanted.at(name) == "auto") wanted[name] = old.at(name);
+Options RunFolder::resumed_options(const OptionTable& table, const Options& given) const {
+  const TensorFile& checkpoint = checkpoint_.value();
+  Options stored = stored_options(checkpoint);
+  std::error_code unknown;
+  if (checkpoint.text("format_version") == "1" && std::filesystem::exists(path_ / kModelFileName, unknown)) {
+    // In version 1 only the model keeps the options of the data.
+    const TensorFile model = read_model_file(path_);
+    if (model.metadata.contains("encoding"))
+      stored.merge(Json::parse(model.text("encoding")).value("data_settings", Options()));
   }
-  // The rest belong to other kinds of task.
-  std::erase_if(wanted,
-                [&](const auto& one) { return !stored.contains(one.first) && !given.contains(one.first); });
-  const bool rate_ignores_length = before.schedule == "constant" && before.warmup == 0;
-  for (const auto& [name, value] : wanted) {
+  const bool rate_ignores_length = stored["schedule"] == "constant" && stored["warmup"] == "0";
+  Options wanted = given;
+  for (const auto& [name, value] : given) {
+    const Option& option = find_named(table, "option", name);
+    const std::string old = stored.contains(name) ? option.checked(stored.at(name)) : "";
     const bool is_length = name == "epochs" || name == "steps";
-    const bool keeps_course = name == "patience" || name == "test_samples" || name == "family";
-    if (value == old[name] || keeps_course || (is_length && rate_ignores_length)) continue;
-    fail_usage(checkpoint_->path, ": cannot resume with ", find_named(train_options(), "option", name).flag(),
-               " ", value, ": the run ", old[name].empty() ? "was not given it" : "had " + old[name],
+    if (value == "auto" && !old.empty()) wanted.erase(name);
+    // The digest of the data will show whether an option of the data changed anything.
+    if (value == old || value == "auto" || (value == "false" && old.empty()) ||
+        option.has(Option::kFreeOnResume | Option::kOfData) || (is_length && rate_ignores_length)) {
+      continue;
+    }
+    fail_usage(checkpoint.path, ": cannot resume with ", flag_of(name), " ", value, ": the run ",
+               old.empty() ? "was not given it" : "had " + old,
                is_length ? ", and its learning rate follows its length" : "");
   }
-  return wanted;
+  return overlay(std::move(stored), wanted);
+}
+
+void RunFolder::prepare(Options reading, const std::vector<std::filesystem::path>& inputs, bool fine_tuned) {
+  for (const char* name : kRunFileNames) check_destination({path_ / name, true, inputs});
+  reading_ = std::move(reading);
+  fine_tuned_ = fine_tuned_ || fine_tuned;
 }
 
 void RunFolder::restore(const Task& task, RunState& state, const RunTensors& tensors) {
@@ -171,22 +185,28 @@ void RunFolder::restore(const Task& task, RunState& state, const RunTensors& ten
   checkpoint_.reset();
 }
 
-void RunFolder::save(const Task& task, const RunState& state, const RunTensors& tensors) const {
-  const std::string options = config_text(task.options());
-  // The checkpoint goes first: it is the largest, so a full disk most likely stops here, with nothing
-  // changed; and after a kill the rest can be made again from it.
-  TensorFile checkpoint = {.metadata = {{"options", options},
+std::string RunFolder::config_with_reading(const Task& task) const {
+  Config config = task.config();
+  config.values.insert(reading_.begin(), reading_.end());
+  return config_text(config);
+}
+
+void RunFolder::save_checkpoint(const Task& task, const RunState& state, const RunTensors& tensors) const {
+  TensorFile checkpoint = {.metadata = {{"options", config_with_reading(task)},
                                         {"data", std::to_string(task.fingerprint())},
                                         {"state", state_text(state)}}};
   if (fine_tuned_) checkpoint.metadata.merge(task.describe_model());
   store_weights(checkpoint_tensors(tensors), checkpoint);
-  write_tensor_file(path_ / kCheckpointName, kCheckpointFormat, checkpoint);
+  write_tensor_file(path_ / kCheckpointName, {kCheckpointFormat.name, task.config().format_version},
+                    checkpoint);
+}
 
+void RunFolder::save_model(const Task& task, const RunState& state) const {
   TensorFile model = {.metadata = task.describe_model()};
-  model.metadata["options"] = options;
-  store_weights(state.best_epoch > 0 ? tensors.best_weights : tensors.weights, model);
-  write_tensor_file(path_ / kModelFileName, kModelFormat, model);
-  write_file(path_ / kConfigName, options);
+  model.metadata["options"] = config_text(task.config());
+  store_weights(task.parameters().list(), model);
+  write_tensor_file(path_ / kModelFileName, {kModelFormat.name, task.config().format_version}, model);
+  write_file(path_ / kConfigName, config_with_reading(task));
   write_file(path_ / kMetricsName, metrics_text(state));
 }
 

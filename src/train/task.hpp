@@ -3,16 +3,21 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
 #include "core/fail.hpp"
+#include "core/ranks.hpp"
+#include "model_file/tensor_file.hpp"
+#include "napgnn/plan.hpp"
 #include "nn/parameters.hpp"
+#include "train/config_file.hpp"
 #include "train/options.hpp"
-#include "train/ranks.hpp"
-#include "train/results.hpp"
 
 namespace napgnn {
+
+using Json = nlohmann::ordered_json;
 
 /// The parts of a data set. They index arrays.
 enum Part { kTrain, kVal, kTest };
@@ -25,8 +30,8 @@ struct Scores {
   std::array<std::optional<double>, 3> of;
 };
 
-/// `metric`, each part that exists, and then `details`.
-Results results_of(const Scores& scores, const Results& details = {});
+/// `metric`, each part that exists, and then the object `details`. With a test score there are `metrics`.
+Json results_of(const Scores& scores, const Json& details);
 
 /// A score for each group of the test data. NaN where a group is empty, or the metric undefined on it.
 struct Breakdown {
@@ -43,12 +48,13 @@ class Task {
 
   /// With the task's defaults filled in.
   virtual const TrainOptions& options() const = 0;
+  virtual Config config() const = 0;
   virtual const Parameters& parameters() const = 0;
   /// Validation follows each epoch.
   virtual int64_t steps_per_epoch() const = 0;
 
   /// From now on it takes only this share of each batch.
-  virtual void take_share(WorkShare share, const Notify& /*notify*/) { share_ = share; }
+  virtual void take_share(Shard share, const Notify& /*notify*/) { share_ = share; }
 
   /// Puts the batch of `step`, from 0, on the device.
   virtual void load_batch(int64_t step) = 0;
@@ -63,6 +69,10 @@ class Task {
   /// With the current weights. Nothing if the part does not exist. Throws Diverged for outputs that are not
   /// finite.
   virtual std::optional<double> score(Part part) = 0;
+  /// The score that picks the best epoch.
+  virtual std::optional<double> validate() { return score(kVal); }
+  /// Turns the current weights, which are the best, into the model that is kept.
+  virtual void calibrate() {}
   virtual bool has_validation() const { return true; }
   virtual Breakdown breakdown() { return {}; }
 
@@ -71,13 +81,16 @@ class Task {
   /// The metadata of the model file.
   virtual std::map<std::string, std::string> describe_model() const = 0;
 
-  /// The model in a few words, for people.
-  virtual std::string summary() const = 0;
+  /// The weights of `init` that would mean something else in this task, even where their shapes fit.
+  virtual std::vector<Section> outdated_sections(const TensorFile& /*init*/) const { return {}; }
+
+  /// What it will use, for people.
+  virtual PlanTable plan() const = 0;
   /// What it reports beside the scores, once those are taken.
-  virtual Results details() const { return {}; }
+  virtual Json details() = 0;
 
  protected:
-  WorkShare share_;
+  Shard share_;
 };
 
 /// The numbers blew up. A sweep records this and goes on.

@@ -41,7 +41,7 @@ struct OnMachine {
 
 std::vector<double> widen(const std::vector<float>& values) { return {values.begin(), values.end()}; }
 
-Settings small_model() {
+Options small_model() {
   return {{"dim", "8"}, {"layers", "1"}, {"heads", "2"}, {"batch_size", "6"}, {"clip", "1"}};
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("devices are opened by name") {
 
 TEST_CASE("checkpoints and models move between devices") {
   const Dataset data = ring_graphs(20, Level::kGraph, Answer::kNumbers);
-  const Settings settings = overlay(small_model(), {{"steps", "6"}, {"dropout", "0.1"}, {"lr", "0.01"}});
+  const Options settings = overlay(small_model(), {{"steps", "6"}, {"dropout", "0.1"}, {"lr", "0.01"}});
   const TempFolder folder;
   const auto run = [&](const char* device, const std::string& name, int steps_allowed) {
     RunFolder files(folder / name, RunFolder::Mode::kResume, ignore_note);

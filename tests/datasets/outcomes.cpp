@@ -8,7 +8,7 @@
 namespace napgnn::test {
 namespace {
 
-std::string outcome_in_folder(const Files& files, const std::string& name, const DataSettings& settings) {
+std::string outcome_in_folder(const Files& files, const std::string& name, const Options& settings) {
   const TempFolder folder;
   for (const auto& [file, text] : files) {
     std::filesystem::create_directories((folder.path() / file).parent_path());
@@ -22,22 +22,23 @@ std::string outcome_in_folder(const Files& files, const std::string& name, const
 
 }  // namespace
 
-std::string outcome(const std::string& name, const DataSettings& settings) {
+std::string outcome(const std::string& name, const Options& settings) {
   std::string notes;
   try {
     const auto notify = [&notes](const std::string& note) { notes += "note: " + note + "\n"; };
-    const Dataset data = load_with_settings(name, settings, Purpose::kKeep, notify);
+    Options given = checked_options(data_options(), settings);
+    const Dataset data = load_and_plan(name, take_data_options(given), DataUse::kRead, notify);
     return dump(data) + notes;
   } catch (const Error& error) {
     return concat("error: ", error.what());
   }
 }
 
-std::string folder_outcome(const Files& files, const DataSettings& settings) {
+std::string folder_outcome(const Files& files, const Options& settings) {
   return outcome_in_folder(files, "", settings);
 }
 
-std::string file_outcome(const std::string& name, const std::string& text, const DataSettings& settings) {
+std::string file_outcome(const std::string& name, const std::string& text, const Options& settings) {
   return outcome_in_folder({{name, text}}, name, settings);
 }
 

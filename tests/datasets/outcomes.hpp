@@ -3,20 +3,20 @@
 #include <map>
 #include <string>
 
-#include "datasets/load/settings.hpp"
+#include "datasets/load/data_plan.hpp"
 
 namespace napgnn::test {
 
 using Files = std::map<std::string, std::string>;
 
 /// The dump of a data set followed by its notes, or the error.
-std::string outcome(const std::string& name, const DataSettings& settings = {});
+std::string outcome(const std::string& name, const Options& settings = {});
 
 /// The same for a folder of these files, whose own path is left out of the messages.
-std::string folder_outcome(const Files& files, const DataSettings& settings = {});
+std::string folder_outcome(const Files& files, const Options& settings = {});
 
 /// And for one file.
-std::string file_outcome(const std::string& name, const std::string& text, const DataSettings& settings = {});
+std::string file_outcome(const std::string& name, const std::string& text, const Options& settings = {});
 
 void write_zip(const std::string& path, const Files& files);
 

@@ -46,20 +46,46 @@ EdgeMap edge_map(const Dataset& data) {
   return edges;
 }
 
-EdgeMap plainly_prepared(const Dataset& data, const EdgeOptions& options) {
+EdgeMap prepared_by_first_plan(const Dataset& data, const EdgeOptions& options) {
   const EdgeMap given = edge_map(data);
   EdgeMap edges = given;
   for (const auto& [ends, weights] : given) {
-    if (options.directed && data.directed) break;
+    if (options.flow == Flow::kOneWay && data.directed) break;
     std::vector<float>& reverse = edges[{ends.second, ends.first}];
     while (reverse.size() < weights.size()) reverse.push_back(weights[reverse.size()]);
   }
   for (int32_t node = 0; options.self_loops && node < data.num_nodes(); ++node)
     edges[{node, node}].resize(1, 1);
-  if (!options.directed) {
+  if (options.flow == Flow::kUndirected) {
     for (auto& entry : edges) entry.second.resize(1);
   }
   return edges;
+}
+
+/// How many messages have each receiver, sender, weight and direction.
+using MessageCounts = std::map<std::tuple<int32_t, int32_t, float, float>, int>;
+
+MessageCounts plain_messages(const Dataset& data, const EdgeOptions& options) {
+  std::map<std::tuple<int32_t, int32_t, float>, int> rows;
+  for (int64_t e = 0; e < data.num_edges(); ++e)
+    ++rows[{data.src[e], data.dst[e], data.edge_columns[0].numbers[e]}];
+  for (const auto& [row, count] : std::map(rows)) {
+    int& reverse = rows[{std::get<1>(row), std::get<0>(row), std::get<2>(row)}];
+    if (!data.directed || options.flow == Flow::kUndirected) reverse = std::max(reverse, count);
+  }
+  MessageCounts messages;
+  std::set<int32_t> looped;
+  for (const auto& [row, count] : rows) {
+    const auto [src, dst, weight] = row;
+    if (count == 0) continue;
+    messages[{dst, src, weight, 1}] = count;
+    if (src == dst) looped.insert(src);
+    if (src != dst && options.flow == Flow::kBothWays) messages[{src, dst, weight, -1}] = count;
+  }
+  for (int32_t node = 0; options.self_loops && node < data.num_nodes(); ++node) {
+    if (!looped.contains(node)) messages[{node, node, 1, 0}] = 1;
+  }
+  return messages;
 }
 
 Dataset with_classes(const std::vector<int>& sizes) {
@@ -80,22 +106,58 @@ TEST_CASE("a worked example of preparing edges") {
   Dataset data{.node_offsets = {0, 3}, .edge_offsets = {0, 4}, .src = {1, 1, 2, 2}, .dst = {0, 0, 2, 1}};
   data.edge_columns = {Column::of_numbers("x", Role::kFeature, 2, {1, 2, 3, 4, 5, 6, 7, 8}),
                        Column::of_codes("type", Role::kFeature, {"a", "b"}, {0, 1, 1, 0})};
-  std::string note;
-  prepare_edges(data, {}, [&note](const std::string& text) { note += text; });
-  CHECK(dump(data) ==
-        "offsets 0 3 / 0 7\ndirected 0>0 1>0 0>1 1>1 2>1 1>2 2>2\n"
-        "edge x feature 2: 0 0 1 2 1 2 0 0 7 8 7 8 5 6\nedge type feature {a|b}: -1 0 0 -1 0 0 1\n");
-  CHECK(note ==
-        "edges: made symmetric by adding 2 reverse edges, 1 repeat merged, 2 self loops added (4 given, 7 "
-        "used)");
+  prepare_edges(data, {});
+  CHECK(
+      dump(data) ==
+      "offsets 0 3 / 0 9\ndirected 0>0 1>0 1>0 0>1 0>1 1>1 2>1 1>2 2>2\n"
+      "edge x feature 2: 0 0 1 2 3 4 1 2 3 4 0 0 7 8 7 8 5 6\nedge type feature {a|b}: -1 0 1 0 1 -1 0 0 1\n"
+      "edge napgnn.direction attribute 1: 0 1 1 1 1 0 1 1 1\n");
 }
 
-TEST_CASE("prepared edges and their counts match a plain map") {
+TEST_CASE("every row becomes its messages, whatever the order of the rows") {
+  Random random(4);
+  for (int trial = 0; trial < 300; ++trial) {
+    Dataset data = random_graphs(random);
+    for (float& weight : data.edge_columns[0].numbers) weight = static_cast<float>(2 + random.below(2));
+    const EdgeOptions options = {static_cast<Flow>(trial % 3), trial % 2 == 0};
+    CAPTURE(dump(data), options.flow, options.self_loops);
+    const MessageCounts expected = plain_messages(data, options);
+    Dataset reversed = data;
+    for (int64_t graph = 0; graph < data.num_graphs(); ++graph) {
+      const auto reverse = [&](auto& all) {
+        std::reverse(all.begin() + data.edge_offsets[graph], all.begin() + data.edge_offsets[graph + 1]);
+      };
+      reverse(reversed.src);
+      reverse(reversed.dst);
+      reverse(reversed.edge_columns[0].numbers);
+    }
+    prepare_edges(data, options);
+    prepare_edges(reversed, options);
+    REQUIRE(dump(data) == dump(reversed));
+    MessageCounts actual;
+    for (int64_t e = 0; e < data.num_edges(); ++e)
+      ++actual[{data.dst[e], data.src[e], data.edge_columns[0].numbers[e],
+                find_directions(data)->numbers[e]}];
+    REQUIRE((actual == expected));
+  }
+}
+
+TEST_CASE("a set has direction unless each row has an equal reverse") {
+  Dataset data = Dataset::of_edges(3, {0, 1, 2}, {1, 0, 2});
+  data.edge_columns = {Column::of_numbers("amount", Role::kFeature, 1, {5, 5, 7})};
+  CHECK(!has_direction(data));
+  data.edge_columns[0].numbers[1] = 6;
+  CHECK(has_direction(data));
+  data.edge_columns[0].role = Role::kAttribute;
+  CHECK(!has_direction(data));
+}
+
+TEST_CASE("the counts of edges, and the edges of plan version 1, match a plain map") {
   Random random(3);
   for (int trial = 0; trial < 400; ++trial) {
     Dataset data = random_graphs(random);
-    const EdgeOptions options{.directed = trial % 2 == 0, .self_loops = trial % 4 < 2};
-    CAPTURE(dump(data), options.directed, options.self_loops);
+    const EdgeOptions options{trial % 2 == 0 ? Flow::kOneWay : Flow::kUndirected, trial % 4 < 2, 1};
+    CAPTURE(dump(data), options.flow, options.self_loops);
 
     const EdgeMap given = edge_map(data);
     EdgeCounts expected;
@@ -110,8 +172,8 @@ TEST_CASE("prepared edges and their counts match a plain map") {
     REQUIRE(std::vector{counts.simple, counts.one_way, counts.loops, counts.repeats} ==
             std::vector{expected.simple, expected.one_way, expected.loops, expected.repeats});
 
-    const EdgeMap plain = plainly_prepared(data, options);
-    prepare_edges(data, options, {});
+    const EdgeMap plain = prepared_by_first_plan(data, options);
+    prepare_edges(data, options);
     REQUIRE_NOTHROW(validate(data));
     REQUIRE((edge_map(data) == plain));
     std::vector<std::pair<int32_t, int32_t>> order(data.num_edges());
@@ -120,9 +182,9 @@ TEST_CASE("prepared edges and their counts match a plain map") {
   }
 }
 
-TEST_CASE("a random split is seeded, stratified and covers just the labelled rows") {
+TEST_CASE("a stratified split is seeded and covers just the labelled rows") {
   Dataset data = with_classes({100, 1, 23, 2, 5, 9});
-  const Split split = random_split(data, 1);
+  const Split split = stratified_split(data, 1, kPlanVersion);
   CHECK(std::vector{split.train.size(), split.val.size(), split.test.size()} ==
         std::vector<size_t>{84, 28, 28});
   const auto members = [&data](const std::vector<int64_t>& part) {
@@ -137,10 +199,20 @@ TEST_CASE("a random split is seeded, stratified and covers just the labelled row
     }
   }
   CHECK(members(split.train)[1] == 1);
-  CHECK(random_split(data, 1).test == split.test);
-  CHECK(random_split(data, 2).test != split.test);
+  CHECK(stratified_split(data, 1, kPlanVersion).test == split.test);
+  CHECK(stratified_split(data, 2, kPlanVersion).test != split.test);
   data.splits = {split};
   CHECK_NOTHROW(validate(data));
+}
+
+TEST_CASE("no test label has a say in a random split") {
+  Dataset data = with_classes({100, 23, 9});
+  const Split split = random_split(data, 1);
+  CHECK(std::vector{split.train.size(), split.val.size(), split.test.size()} ==
+        std::vector<size_t>{79, 27, 26});
+  for (const int64_t row : split.test) data.node_columns[0].codes[row] = 2;
+  const Split again = random_split(data, 1);
+  CHECK((again.train == split.train && again.val == split.val && again.test == split.test));
 }
 
 TEST_CASE("tiny sets still get three parts") {

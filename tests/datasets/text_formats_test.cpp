@@ -15,7 +15,7 @@ using namespace std::string_literals;
 
 struct Case {
   std::string name, text, expected;
-  DataSettings settings{};
+  Options settings{};
 };
 
 void check_cases(const std::vector<Case>& cases) {

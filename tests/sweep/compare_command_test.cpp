@@ -182,7 +182,7 @@ TEST_CASE("predict writes each edge's attention weights") {
   for (const std::string aggregator : {"softmax", "gatv2", "nap"}) {
     succeed(predict(aggregator));
     const Words lines = split(read_file(folder / "a.csv"), '\n');
-    CHECK(lines.at(0) == "source,target,layer,head_0,head_1");
+    CHECK(lines.at(0) == "source,target,layer,head_0,head_1,direction");
     CHECK_THAT(read_file(folder / "a.csv"), Mentions("\neve,dee,1,") && !Mentions("\neve,ann,"));
     // Over a target's edges softmax sums to 1, and NAP less its bias to 0.
     std::map<Words, double> sums;

@@ -120,7 +120,7 @@ TEST_CASE("folds test each label once, and keep their parts apart") {
   const Label label = require_label(data);
   std::multiset<int64_t> tested;
   for (int64_t fold = 0; fold < 4; ++fold) {
-    const Parts parts = split_parts(data, label, {.split = fold, .folds = 4}, [](const std::string&) {});
+    const Parts parts = parts_of(data, split_rows(data, {.split = fold, .folds = 4}, kPlanVersion));
     std::multiset<int64_t> all;
     for (const PartMembers& part : parts) all.insert(part.rows.begin(), part.rows.end());
     CHECK(std::vector(all.begin(), all.end()) == labelled_rows(*label.column));

@@ -13,10 +13,10 @@ namespace {
 bool near(double actual, double expected) { return std::abs(actual - expected) <= 1e-9 * std::abs(expected); }
 
 /// `fill` gets each run's settings, and sets its scores.
-std::vector<RunRecord> made_up(const Grid& grid, const std::function<void(Settings, RunRecord&)>& fill) {
+std::vector<RunRecord> made_up(const Grid& grid, const std::function<void(Options, RunRecord&)>& fill) {
   std::vector<RunRecord> records(grid.num_runs());
   for (int64_t run = 0; run < grid.num_runs(); ++run) {
-    records[run] = {.options = grid.run_settings(run), .metric = "accuracy"};
+    records[run] = {.options = grid.run_options(run), .metric = "accuracy"};
     fill(records[run].options, records[run]);
   }
   return records;
@@ -51,20 +51,20 @@ TEST_CASE("a grid holds every combination once, in one spelling") {
   const Grid grid(
       {{"aggregator", "nap, sum"}, {"lr", "1e-2,0.1"}, {"dim", "8,16,32"}, {"splits", "all"}, {"seeds", "2"}},
       4);
-  std::set<Settings> runs;
-  for (int64_t run = 0; run < grid.num_runs(); ++run) runs.insert(grid.run_settings(run));
+  std::set<Options> runs;
+  for (int64_t run = 0; run < grid.num_runs(); ++run) runs.insert(grid.run_options(run));
   CHECK(runs.size() == 2 * 2 * 3 * 4 * 2);
   CHECK(grid.lists().at("lr") == "0.01,0.1");
   CHECK(Grid(grid.lists()).lists() == grid.lists());
   CHECK(Grid({{"aggregator", "nap"}, {"folds", "5"}}).num_runs() == 5);
-  CHECK_THROWS_WITH(Grid(Settings{{"aggregator", "nap"}, {"lr", "0.1,1e-1"}}), Mentions("twice"));
-  CHECK_THROWS_WITH(Grid(Settings{{"aggregator", "nap,"}}), Mentions("aggregator"));
-  CHECK_THROWS_WITH(Grid(Settings{{"lr", "0.1"}}), Mentions("--aggregators is required"));
+  CHECK_THROWS_WITH(Grid(Options{{"aggregator", "nap"}, {"lr", "0.1,1e-1"}}), Mentions("twice"));
+  CHECK_THROWS_WITH(Grid(Options{{"aggregator", "nap,"}}), Mentions("aggregator"));
+  CHECK_THROWS_WITH(Grid(Options{{"lr", "0.1"}}), Mentions("--aggregators is required"));
 }
 
 TEST_CASE("validation alone chooses, and a cell that diverged is passed over") {
   const Grid grid({{"aggregator", "sum,nap,max"}, {"lr", "1,2,3"}, {"seeds", "4"}});
-  const auto records = made_up(grid, [](Settings run, RunRecord& record) {
+  const auto records = made_up(grid, [](Options run, RunRecord& record) {
     const double noise = 0.01 * std::stod(run["seed"]);
     const double lead = run["aggregator"] == "nap"   ? 0.1 + noise / 10
                         : run["aggregator"] == "max" ? 0.014 - noise
@@ -87,7 +87,7 @@ TEST_CASE("validation alone chooses, and a cell that diverged is passed over") {
 
 TEST_CASE("each split chooses for itself, and counts once; a lower error wins") {
   const Grid grid({{"aggregator", "sum,nap"}, {"lr", "1,2"}, {"split", "0,1"}, {"seeds", "3"}});
-  const auto records = made_up(grid, [](Settings run, RunRecord& record) {
+  const auto records = made_up(grid, [](Options run, RunRecord& record) {
     record.higher_is_better = false;
     record.data = run["split"].size();
     const double error = (run["lr"] == "1") == run["split"].empty() ? 1 : 5;
@@ -101,7 +101,7 @@ TEST_CASE("each split chooses for itself, and counts once; a lower error wins") 
 
 TEST_CASE("a user's names stay text, also when every run diverged") {
   const Grid grid({{"aggregator", "sum,nap"}, {"lr", "1,2"}});
-  const auto records = made_up(grid, [](const Settings&, RunRecord& record) { record.divergence = "NaN"; });
+  const auto records = made_up(grid, [](const Options&, RunRecord& record) { record.divergence = "NaN"; });
   const std::string name = "=1+1,<script>\"\xff";
   const std::string page = report_html(grid, name, summarize(grid, records));
   CHECK_THAT(page, Mentions("=1+1,&#60;script&#62;&#34;\uFFFD") && !Mentions("<script") && !Mentions("nan"));

@@ -1,6 +1,7 @@
 #include "core/atomic_file.hpp"
 #include "cpu/cpu.hpp"
 #include "model_file/weights.hpp"
+#include "models/graph/graph_model.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "tasks/training_run.hpp"
@@ -10,9 +11,9 @@ namespace napgnn::test {
 namespace {
 
 /// The first parts of the names of the tensors that do not start as those of `init`.
-std::string new_parts(const std::string& init, TrainingData data, const Settings& settings = {}) {
+std::string new_parts(const std::string& init, DataSource data, const Options& settings = {}) {
   const TrainingRun run(*make_cpu_backend(1), std::move(data),
-                        {.settings = overlay(settings, {{"seed", "5"}}), .init = init}, ignore_note);
+                        {.options = overlay(settings, {{"seed", "5"}}), .init = init}, ignore_note);
   const TensorFile before = read_model_file(init);
   std::string parts;
   for (const Parameter& parameter : run.task().parameters().list()) {
@@ -60,8 +61,11 @@ TEST_CASE("a fine-tuned model reads its inputs as the first did, also after a re
   fine_tune({{{"epochs", "4"}}, folder / "broken", folder / "init"}, 2);
   fine_tune({.out = folder / "broken", .resume = true}, -1);
   CHECK(read_file(folder / "whole/model.safetensors") == read_file(folder / "broken/model.safetensors"));
-  CHECK(read_model_file(folder / "whole").text("encoding") ==
-        read_model_file(folder / "init").text("encoding"));
+  const auto scaling = [&](const char* run) {
+    const ColumnEncoding x = stored_encoding(read_model_file(folder / run)).node_inputs.at(0);
+    return std::pair(x.shift, x.scale);
+  };
+  CHECK(scaling("whole") == scaling("init"));
 }
 
 }  // namespace napgnn::test

@@ -7,7 +7,7 @@
 #include "models/graph/inference.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "tasks/graph/predictions.hpp"
+#include "tasks/graph/prediction_files.hpp"
 #include "tasks/graph/scorer.hpp"
 #include "train/samples.hpp"
 
@@ -19,14 +19,14 @@ GraphModel load(const std::string& path) {
 }
 
 std::vector<float> outputs_of(const GraphModel& model, Dataset data, int64_t batch_size = 32) {
-  const EncodedGraphs graphs = encode_for(model.encoding(), std::move(data), ignore_note, ignore_note);
-  return read_all(model, graphs, batch_size, Reading::kOutputs).values;
+  const EncodedGraphs graphs = encode_for(model.encoding(), std::move(data), ignore_note);
+  return run_model(model, graphs, batch_size, Output::kLogits).values;
 }
 
 std::vector<std::string> predicted_lines(const TempFolder& folder, const Dataset& data) {
   AtomicFile out(folder / "out.csv");
   const GraphModel model = load(folder / "run");
-  write_predictions(model, encode_for(model.encoding(), data, ignore_note, ignore_note), 4, out);
+  write_predictions(model, encode_for(model.encoding(), data, ignore_note), 4, std::nullopt, out);
   out.commit();
   std::istringstream text(read_file(folder / "out.csv"));
   std::vector<std::string> lines;
@@ -53,7 +53,7 @@ TEST_CASE("a damaged model file is refused, and never misread") {
   CHECK_THROWS_WITH(load(folder / "run/checkpoint.safetensors"),
                     Mentions("its format is 'napgnn checkpoint'"));
   write_tensor_file(folder / "newer", {kModelFormat.name, kModelFormat.version + 1}, {});
-  CHECK_THROWS_WITH(load(folder / "newer"), Mentions("a newer napgnn wrote it"));
+  CHECK_THROWS_WITH(load(folder / "newer"), Mentions("use a newer napgnn"));
 
   const std::vector<float> expected = outputs_of(load(folder / "run"), data);
   Random random(1);

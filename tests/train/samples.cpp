@@ -57,12 +57,13 @@ Dataset ring_graphs(int64_t count, Level level, Answer answer, uint64_t seed) {
   return data;
 }
 
-RunResult train_small(const Dataset& data, const Settings& settings, const std::string& folder,
+RunResult train_small(const Dataset& data, const Options& settings, const std::string& folder,
                       RunFolder::Mode mode, int64_t stop_at_step) {
-  Settings all =
+  Options all =
       overlay({{"dim", "8"}, {"layers", "1"}, {"heads", "2"}, {"lr", "0.02"}, {"epochs", "4"}}, settings);
   std::optional<RunFolder> run_folder;
-  if (!folder.empty()) all = run_folder.emplace(folder, mode, ignore_note).settings_to_use(all);
+  if (!folder.empty() && run_folder.emplace(folder, mode, ignore_note).has_checkpoint())
+    all = run_folder->resumed_options(GraphOptions::table(), all);
   const auto task = make_graph_task(*make_cpu_backend(1), data, all, ignore_note);
   int64_t step = 0;
   return train(*task, {.folder = run_folder ? &*run_folder : nullptr,

@@ -14,7 +14,7 @@ Dataset ring_graphs(int64_t count, Level level, Answer answer, uint64_t seed = 1
 inline void ignore_note(const std::string& /*note*/) {}
 
 /// A small, quick model under `settings`, trained on the CPU, and saved if there is a folder.
-RunResult train_small(const Dataset& data, const Settings& settings, const std::string& folder = "",
+RunResult train_small(const Dataset& data, const Options& settings, const std::string& folder = "",
                       RunFolder::Mode mode = RunFolder::Mode::kNew, int64_t stop_at_step = -1);
 
 }  // namespace napgnn::test

@@ -33,14 +33,18 @@ Dataset tangled_graph() {
   return data;
 }
 
-Encoding encoding_of(const Dataset& data) {
-  return fit_encoding(data, data.node_columns.back(), Level::kNode, {0}, {0});
+Encoding encoding_of(Dataset data) {
+  const EdgeOptions edges = {data.directed ? Flow::kBothWays : Flow::kUndirected};
+  prepare_edges(data, edges);
+  Encoding encoding = fit_encoding(data, edges, {0}, {0});
+  encoding.direction_inputs = edges.flow == Flow::kBothWays;
+  return encoding;
 }
 
 std::vector<double> widened(const std::vector<float>& values) { return {values.begin(), values.end()}; }
 
 /// The loss of step 0 and then every gradient, summed over the shares.
-std::vector<float> first_step(const Dataset& data, const Settings& settings, int64_t shares = 1) {
+std::vector<float> first_step(const Dataset& data, const Options& settings, int64_t shares = 1) {
   std::vector<float> total;
   for (int64_t share = 0; share < shares; ++share) {
     const auto task =
@@ -67,35 +71,37 @@ std::vector<float> first_step(const Dataset& data, const Settings& settings, int
 }  // namespace
 
 TEST_CASE("inference layer by layer gives the bits of a whole pass") {
-  const Dataset data = tangled_graph();
-  const EncodedGraphs graphs = encode_for(encoding_of(data), data, ignore_note, ignore_note);
+  Dataset data = tangled_graph();
+  data.directed = GENERATE(false, true);
+  const EncodedGraphs graphs = encode_for(encoding_of(data), data, ignore_note);
   for (const Aggregator& aggregator : aggregators()) {
     const GraphModel model(*make_cpu_backend(2), {aggregator.name, {.dim = 8, .heads = 2, .bias_init = 1}, 2},
                            encoding_of(data), 1);
-    for (const Reading reading : {Reading::kOutputs, Reading::kGraphEmbeddings}) {
-      CHECK_NOTHROW(expect_same_bits(aggregator.name, read_by_layers(model, graphs, reading, 100).values,
-                                     read_all(model, graphs, 1, reading).values));
+    for (const Output reading : {Output::kLogits, Output::kGraphEmbeddings}) {
+      CHECK_NOTHROW(expect_same_bits(aggregator.name, run_by_layers(model, graphs, reading, 100).values,
+                                     run_model(model, graphs, 1, reading).values));
     }
   }
 }
 
 TEST_CASE("a sample that keeps every neighbour gives the loss and the gradients of the whole graph") {
-  const Dataset data = tangled_graph();
+  Dataset data = tangled_graph();
+  data.directed = GENERATE(false, true);
   for (const Aggregator& aggregator : aggregators()) {
     if (aggregator.name == "lcm") continue;  // Its penalty is a mean over the nodes of a batch.
-    const Settings whole = {{"aggregator", aggregator.name}, {"dropout", "0.2"}};
+    const Options whole = {{"aggregator", aggregator.name}, {"dropout", "0.2"}};
     CHECK_NOTHROW(expect_close(aggregator.name, first_step(data, overlay(whole, {{"fanout", "99"}})),
                                widened(first_step(data, whole)), 2e-4));
   }
 }
 
 TEST_CASE("the shares of a batch add up to it, with dropout") {
-  for (const Settings& settings : {Settings{{"fanout", "3"}, {"batch_size", "10"}},
-                                   {{"fanout", "3"}, {"batch_size", "2"}},
-                                   {{"batch_size", "5"}}}) {
+  for (const Options& settings : {Options{{"fanout", "3"}, {"batch_size", "10"}},
+                                  {{"fanout", "3"}, {"batch_size", "2"}},
+                                  {{"batch_size", "5"}}}) {
     const Dataset data =
         settings.contains("fanout") ? tangled_graph() : ring_graphs(20, Level::kGraph, Answer::kLabels);
-    const Settings dropping = overlay(settings, {{"dropout", "0.3"}});
+    const Options dropping = overlay(settings, {{"dropout", "0.3"}});
     CHECK_NOTHROW(expect_close("three shares", first_step(data, dropping, 3),
                                widened(first_step(data, dropping)), 2e-5));
   }
@@ -106,9 +112,9 @@ TEST_CASE("neighbours are drawn evenly, and a weighted sample's sum is the whole
   constexpr int kDraws = 3000;
   std::vector<int32_t> leaves(kNeighbors);
   std::iota(leaves.begin(), leaves.end(), 1);
-  const EncodedGraphs star = encode_for(
-      {.directed = true, .self_loops = false},
-      Dataset::of_edges(kNeighbors + 1, leaves, std::vector<int32_t>(kNeighbors)), ignore_note, ignore_note);
+  const EncodedGraphs star =
+      encode_for({.edges = {Flow::kOneWay, false}},
+                 Dataset::of_edges(kNeighbors + 1, leaves, std::vector<int32_t>(kNeighbors)), ignore_note);
   Neighborhoods neighborhoods(star);
   std::vector<float> mean_weights(kNeighbors);
   int malformed = 0;
@@ -127,7 +133,7 @@ TEST_CASE("neighbours are drawn evenly, and a weighted sample's sum is the whole
 TEST_CASE("a sampled run learns, and resumes to the same bytes") {
   const TempFolder folder;
   const Dataset data = ring_graphs(40, Level::kNode, Answer::kClass);
-  const Settings settings = {{"fanout", "2"}, {"batch_size", "32"}, {"epochs", "15"}};
+  const Options settings = {{"fanout", "2"}, {"batch_size", "32"}, {"epochs", "15"}};
   CHECK(*train_small(data, settings, folder / "whole").scores.of[kTest] > 0.8);
   CHECK(train_small(data, settings, folder / "broken", RunFolder::Mode::kNew, 7).interrupted);
   train_small(data, settings, folder / "broken", RunFolder::Mode::kResume);
@@ -141,7 +147,8 @@ TEST_CASE("sampling is refused where it cannot be exact, and offered where memor
                     Mentions("--global needs whole graphs"));
   constexpr int64_t kNodes = 3'000'000;
   Dataset large = Dataset::of_edges(kNodes, {}, {});
-  large.node_columns = {Column::of_codes("y", Role::kLabel, {"only"}, std::vector<int32_t>(kNodes))};
+  large.node_columns = {Column::of_codes("y", Role::kLabel, {"a", "b"}, std::vector<int32_t>(kNodes))};
+  large.node_columns[0].codes[0] = 1;
   CHECK_THROWS_WITH(train_small(large, {{"layers", "1000"}, {"dim", "64"}}),
                     Mentions("--fanout 10 trains on sampled neighbourhoods"));
 }
@@ -159,15 +166,18 @@ TEST_CASE("inputs that are nearly all 0 give the product and the gradients of de
   std::iota(rows.begin(), rows.end(), 0);
   const auto backend = make_cpu_backend(1);
   const Inputs sparse =
-      EncodedRows("words", "node", kRows, columns,
-                  {{"x", false, {}, zeros, std::vector<float>(kWidth, 1), zeros}}, ignore_note)
+      EncodedRows({"words",
+                   "node",
+                   kRows,
+                   {{columns.data(), {"x", false, {}, zeros, std::vector<float>(kWidth, 1), zeros}}}},
+                  ignore_note)
           .gather(rows)
           .on(*backend);
   REQUIRE(sparse.nonzeros);
   const Input d_out = normal_input(random, kRows, 5);
   const auto results = [&](const Inputs& inputs) {
     Parameters parameters(*backend, 1);
-    const InputMap map(parameters, "input", {kWidth}, 5);
+    const InputLinear map(parameters, "input", {kWidth}, 5);
     Tape tape;
     const Tensor out = map(inputs);
     tape.backward(out, d_out.on(*backend));

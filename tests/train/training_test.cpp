@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "core/atomic_file.hpp"
 #include "cpu/cpu.hpp"
@@ -7,7 +9,7 @@
 #include "nn/blocks.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "tasks/graph/scorer.hpp"
+#include "tasks/graph/evaluation.hpp"
 #include "train/samples.hpp"
 
 namespace napgnn::test {
@@ -16,7 +18,13 @@ namespace {
 using Mode = RunFolder::Mode;
 
 Scores evaluate(const std::string& folder, const Dataset& data) {
-  return evaluate_graph_model(*make_cpu_backend(1), read_model_file(folder), data, {}, ignore_note);
+  const Json results = evaluate_graph_model(
+      {*make_cpu_backend(1), read_model_file(folder), {.loaded = data}, {}, ignore_note});
+  Scores scores;
+  for (const Part part : kParts) {
+    if (results.contains(kPartNames[part])) scores.of[part] = results[kPartNames[part]].get<double>();
+  }
+  return scores;
 }
 
 }  // namespace
@@ -51,7 +59,7 @@ TEST_CASE("every aggregator trains, saves and loads at both levels") {
 
 TEST_CASE("the reported scores are those of the best validation epoch") {
   const Dataset data = ring_graphs(30, Level::kGraph, Answer::kNumbers);
-  const Settings settings = {
+  const Options settings = {
       {"epochs", "200"}, {"patience", "3"}, {"lr", "0.1"}, {"schedule", "constant"}, {"warmup", "0"}};
   const RunResult stopped = train_small(data, settings);
   const auto& epochs = stopped.state.epochs;
@@ -78,9 +86,12 @@ TEST_CASE("held-out labels never reach the weights") {
   CHECK(after.scores.of[kTest] > 9000);
 }
 
-TEST_CASE("a split of graphs serves node labels, and parts may be missing") {
+TEST_CASE("parts of a split may be missing") {
   Dataset data = ring_graphs(4, Level::kNode, Answer::kClass);
-  data.splits = {{Level::kGraph, {0, 1, 2}, {}, {3}}};
+  std::vector<int64_t> nodes(data.num_nodes());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  const auto last_graph = nodes.begin() + data.node_offsets[3];
+  data.splits = {{Level::kNode, {nodes.begin(), last_graph}, {}, {last_graph, nodes.end()}}};
   const RunResult result = train_small(data, {{"metric", "accuracy"}});
   CHECK(!result.scores.of[kVal]);
   CHECK(result.state.best_epoch == 4);
@@ -109,7 +120,7 @@ TEST_CASE("with no features the degree is the input") {
 
 TEST_CASE("a run that is stopped and resumed leaves the same files") {
   const Dataset data = ring_graphs(30, Level::kGraph, Answer::kClass);
-  const Settings settings = {{"batch_size", "4"}, {"dropout", "0.3"}, {"schedule", "cosine"}, {"clip", "1"}};
+  const Options settings = {{"batch_size", "4"}, {"dropout", "0.3"}, {"schedule", "cosine"}, {"clip", "1"}};
   const TempFolder folder;
   const RunResult unbroken = train_small(data, settings, folder / "whole");
   for (const int64_t step : {0, 3, 10, 11}) {
@@ -123,7 +134,7 @@ TEST_CASE("a run that is stopped and resumed leaves the same files") {
     CHECK((read_file(folder / ("whole/" + name)) == read_file(folder / ("parts/" + name))));
   }
 
-  const auto resume = [&](const Dataset& with, const Settings& given) {
+  const auto resume = [&](const Dataset& with, const Options& given) {
     train_small(with, given, folder / "parts", Mode::kResume);
   };
   CHECK_THROWS_WITH(resume(data, {{"dropout", "0.2"}}),
@@ -137,7 +148,7 @@ TEST_CASE("a run that is stopped and resumed leaves the same files") {
 
 TEST_CASE("a run at a constant rate can be made longer") {
   const Dataset data = ring_graphs(20, Level::kGraph, Answer::kClass);
-  const Settings settings = {{"schedule", "constant"}, {"warmup", "0"}, {"epochs", "6"}};
+  const Options settings = {{"schedule", "constant"}, {"warmup", "0"}, {"epochs", "6"}};
   const TempFolder folder;
   train_small(data, settings, folder / "whole");
   train_small(data, overlay(settings, {{"epochs", "2"}}), folder / "parts");

@@ -45,7 +45,7 @@ void write_edges(NpzWriter& file, const Graph& graph, const char* receivers) {
 
 Dataset prepared(const std::string& name) {
   Dataset data = load_dataset(name, {});
-  prepare_edges(data, {}, {});
+  prepare_edges(data, {});
   return data;
 }
 

@@ -1,11 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
-find_package(fmt REQUIRED)
 
-napgnn_layer(commands
-  SOURCES arguments.cpp bench.cpp compare.cpp convert.cpp data_flags.cpp eval.cpp fetch.cpp generate.cpp
-          generated_info.cpp info.cpp interrupt.cpp launcher.cpp output.cpp predict.cpp progress.cpp results.cpp run.cpp
-          summary.cpp terminal.cpp train.cpp
-  HIDES napgnn_bench napgnn_cpu napgnn_devices napgnn_sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+napgnn_layer(commands EXCEPT "^(main|mpi_.*)\\.cpp$"
+  HIDES napgnn_api_commands napgnn_bench CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(napgnn_commands PRIVATE NAPGNN_VERSION="${PROJECT_VERSION}")
 
 # Whoever links the commands picks one of these two.

@@ -1,10 +1,9 @@
 #include "launcher.hpp"
 
 #include <algorithm>
-#include <thread>
+#include <cstdlib>
 
 #include "core/parse.hpp"
-#include "cpu/cpu.hpp"
 
 namespace napgnn::cli {
 namespace {
@@ -19,21 +18,16 @@ int64_t from_environment(std::initializer_list<const char*> names, int64_t other
 
 }  // namespace
 
-WorkShare launched_share() {
-  const WorkShare share = {from_environment({"OMPI_COMM_WORLD_RANK", "PMI_RANK"}, 0),
-                           from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}, 1)};
+Shard launched_share() {
+  const Shard share = {from_environment({"OMPI_COMM_WORLD_RANK", "PMI_RANK"}, 0),
+                       from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}, 1)};
   if (share.index >= share.count) fail_usage("the launcher gave rank ", share.index, " of ", share.count);
   return share;
 }
 
-WorkShare local_share() {
+Shard local_share() {
   return {from_environment({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"}, 0),
           std::max<int64_t>(1, from_environment({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}, 1))};
-}
-
-int own_cores() {
-  return static_cast<int>(
-      std::clamp<int64_t>(std::thread::hardware_concurrency() / local_share().count, 1, default_threads()));
 }
 
 }  // namespace napgnn::cli

@@ -5,7 +5,7 @@
 
 namespace napgnn::cli {
 
-std::unique_ptr<LaunchedRanks> join_ranks() {
+std::unique_ptr<Ranks> join_ranks() {
   fail("train", "it was started on ", launched_share().count,
        " ranks, but this build has no MPI; build it with Open MPI installed");
 }

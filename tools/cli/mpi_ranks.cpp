@@ -10,7 +10,7 @@
 namespace napgnn::cli {
 namespace {
 
-class MpiRanks final : public LaunchedRanks {
+class MpiRanks final : public Ranks {
  public:
   MpiRanks() {
     int provided = 0;
@@ -22,7 +22,7 @@ class MpiRanks final : public LaunchedRanks {
            "; use the mpirun of the MPI that napgnn was built with");
   }
 
-  WorkShare share() const override { return {rank_, size_}; }
+  Shard share() const override { return {rank_, size_}; }
 
   void sum(std::span<float> values) override {
     constexpr size_t kMostAtOnce = 1 << 28;
@@ -49,6 +49,6 @@ class MpiRanks final : public LaunchedRanks {
 
 }  // namespace
 
-std::unique_ptr<LaunchedRanks> join_ranks() { return std::make_unique<MpiRanks>(); }
+std::unique_ptr<Ranks> join_ranks() { return std::make_unique<MpiRanks>(); }
 
 }  // namespace napgnn::cli

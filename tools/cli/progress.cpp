@@ -35,7 +35,7 @@ std::string duration_text(double seconds) {
 
 ProgressDisplay::ProgressDisplay() : on_terminal_(is_capable_terminal()) {}
 
-ProgressDisplay::~ProgressDisplay() {
+void ProgressDisplay::erase() const {
   if (on_terminal_ && shown_) std::fputs(kEraseLine, stderr);
 }
 

@@ -11,8 +11,10 @@ class ProgressDisplay {
   ProgressDisplay();
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay() { erase(); }
+
   /// Erases the bar, so that what follows starts on a clean line.
-  ~ProgressDisplay();
+  void erase() const;
 
   /// Whether enough time has passed for another show(). The first call starts the clock of the ETA.
   bool due(int64_t done, int64_t total);

@@ -8,9 +8,12 @@
 #include <cstdio>
 #include <new>
 
-#include "commands.hpp"
+#include "bench.hpp"
 #include "core/names.hpp"
-#include "napgnn/error.hpp"
+#include "interrupt.hpp"
+#include "launcher.hpp"
+#include "progress.hpp"
+#include "results.hpp"
 #include "terminal.hpp"
 
 namespace napgnn::cli {
@@ -24,23 +27,37 @@ int report(const std::string& message, int status) {
   return status;
 }
 
-void declare(CLI::App& app, const Argument& argument) {
-  if (bool* const* flag = std::get_if<bool*>(&argument.target)) {
-    app.add_flag(argument.name, **flag, argument.help);
-    return;
+void declare(CLI::App& parser, const Option& option, Options& given) {
+  const std::string flag = flag_of(option.name);
+  std::string help = option.help + (option.choices ? ": " + join(option.choices()) : "");
+  if (!option.default_text.empty()) help += " (default: " + option.default_text + ")";
+  const char* const usual_name = option.type == Option::Type::kText      ? "NAME"
+                                 : option.type == Option::Type::kInteger ? "N"
+                                                                         : "X";
+  const auto set = [&given, name = option.name](const std::string& text) { given[name] = text; };
+  CLI::Option* const declared =
+      option.type == Option::Type::kSwitch
+          ? parser.add_flag_function(
+                flag, [set](int64_t count) { set(count > 0 ? "true" : "false"); }, help)
+          : parser.add_option_function<std::string>(flag, set, help)
+                ->type_name(option.value_name.empty() ? usual_name : option.value_name);
+  if (!option.group.empty()) declared->group(option.group);
+}
+
+void declare(CLI::App& app, const Command& command, Call& call, bool& json) {
+  CLI::App& parser = *app.add_subcommand(command.name, command.summary)->allow_extras();
+  parser.footer("Example:\n  " + command.example);
+  parser.add_flag("--json", json, "Print one JSON object");
+  for (const Command::Argument& argument : command.arguments) {
+    const bool optional = argument.name.starts_with('[');
+    parser
+        .add_option_function<std::string>(
+            optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name,
+            [&call](const std::string& text) { call.arguments.push_back(text); }, argument.help)
+        ->type_name("")
+        ->required(!optional);
   }
-  const auto set = [target = argument.target](const std::string& value) {
-    if (std::string* const* text = std::get_if<std::string*>(&target)) {
-      **text = value;
-    } else {
-      std::get<Argument::Setter>(target)(value);
-    }
-  };
-  const bool optional = argument.name.starts_with('[');
-  const std::string name = optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name;
-  app.add_option_function<std::string>(name, set, argument.help)
-      ->type_name(argument.value_name)
-      ->required(!optional && !name.starts_with("-"));
+  for (const Option& option : command.options) declare(parser, option, call.options);
 }
 
 /// Refuses the first argument that the parser could not place.
@@ -48,21 +65,42 @@ void refuse_extras(const Command& command, const std::vector<std::string>& extra
   if (extras.empty()) return;
   const std::string& extra = extras.front();
   if (!extra.starts_with("-")) throw UsageError("unexpected argument '" + extra + "'");
-  std::vector<std::string> flags = names_of(command.arguments);
-  std::erase_if(flags, [](const std::string& name) { return !name.starts_with("-"); });
+  std::vector<std::string> flags = {"--json"};
+  for (const Option& option : command.options) flags.push_back(flag_of(option.name));
   fail_unknown("flag", extra.substr(0, extra.find('=')), flags);
 }
 
+Outcome run_in_terminal(const Command& command, Call call) {
+  ProgressDisplay display;
+  call.notify = call.inform = [&display](const std::string& note) {
+    display.erase();
+    print_note(note);
+  };
+  call.on_plan = print_plan;
+  call.rank = launched_share();
+  call.rank_on_machine = local_share();
+  call.join_ranks = join_ranks;
+  const bool shows = call.rank.index == 0 || command.name != "train";
+  call.progress = [&display, shows, catching = false](int64_t done, int64_t total,
+                                                      const auto& status) mutable {
+    // Until there is work to save, Ctrl-C just ends the process.
+    if (!std::exchange(catching, true)) catch_interrupts();
+    if (shows && total > 0 && display.due(done, total)) display.show(done, total, status());
+    return !interrupted();
+  };
+  return command.run(std::move(call));
+}
+
 int run(int argc, const char* const* argv) {
-  const std::vector<Command> commands = all_commands();
+  std::vector<Command> all = commands();
+  all.push_back(bench_command());
   CLI::App app("Graph neural networks with normalized attention.", "napgnn");
   app.set_version_flag("--version", "napgnn " NAPGNN_VERSION);
   app.require_subcommand(0, 1);
-  for (const Command& command : commands) {
-    CLI::App* parser = app.add_subcommand(command.name, command.help)->allow_extras();
-    for (const Argument& argument : command.arguments) declare(*parser, argument);
-  }
-  if (argc > 1 && argv[1][0] != '-') find_named(commands, "command", argv[1]);
+  Call call;
+  bool json = false;
+  for (const Command& command : all) declare(app, command, call, json);
+  if (argc > 1 && argv[1][0] != '-') find_named(all, "command", argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -75,9 +113,11 @@ int run(int argc, const char* const* argv) {
     return kWrongCall;
   }
   const CLI::App& chosen = *app.get_subcommands().front();
-  const Command& command = find_named(commands, "command", chosen.get_name());
+  const Command& command = find_named(all, "command", chosen.get_name());
   refuse_extras(command, chosen.remaining());
-  return command.run();
+  const Outcome outcome = run_in_terminal(command, std::move(call));
+  print_outcome(outcome, json);
+  return outcome.stopped ? interrupted_status() : 0;
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct LabelArray {
   std::vector<std::string> class_names;
 };
 
-/// Chooses the task by the rules of docs/data.md, and notes a choice that may surprise.
-Column label_from_array(const LabelArray& array, const Notify& notify);
+/// By the one rule for labels or, with `by_type`, for a format in which integers are always classes.
+Column label_from_array(const LabelArray& array, bool by_type, const Notify& notify);
 
 }  // namespace napgnn

@@ -11,7 +11,7 @@
 #include "datasets/formats/common/fields.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
-#include "datasets/transforms/splits.hpp"
+#include "datasets/transforms/split_columns.hpp"
 #include "datasets/transforms/transforms.hpp"
 
 namespace napgnn {

@@ -10,7 +10,7 @@
 #include "datasets/graph/categories.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
-#include "datasets/transforms/splits.hpp"
+#include "datasets/transforms/split_columns.hpp"
 
 namespace napgnn {
 namespace {

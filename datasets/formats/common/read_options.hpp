@@ -39,7 +39,4 @@ struct ReadOptions {
   int64_t least_borrowed_bytes = INT64_MAX;
 };
 
-/// For training and predicting. Below it, a copy in memory costs little.
-inline constexpr int64_t kLargeFeatureBytes = 16 << 20;
-
 }  // namespace napgnn

@@ -1,44 +1,40 @@
 #include "napgnn/files.hpp"
 
-#include <algorithm>
-
-#include "api/datasets/options.hpp"
+#include "api/datasets/in_memory.hpp"
 #include "core/names.hpp"
 #include "core/notes.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/label_rule.hpp"
+#include "datasets/load/data_plan.hpp"
 #include "datasets/load/load.hpp"
 
 namespace napgnn {
 
-DataSettings take_data_settings(Options& options) {
-  Options rest;
-  for (const auto& [given, value] : options) {
-    std::string name = given;
-    std::replace(name.begin(), name.end(), '-', '_');
-    rest[name] = value;
-  }
-  DataSettings settings;
-  for (const DataOption& option : data_options()) {
-    const auto entry = rest.extract(option.name);
-    const bool is_switch = option.value_name.empty();
-    if (!entry || (is_switch && entry.mapped() == "false")) continue;
-    if (is_switch && entry.mapped() != "true")
-      fail_usage(option.flag(), " is '", entry.mapped(), "'; expected true or false");
-    settings[option.name] = entry.mapped();
-  }
-  options = std::move(rest);
-  return settings;
-}
-
 Dataset read_dataset(const std::string& name, const Options& options, const Notify& notify) {
-  Options rest = options;
-  const DataSettings settings = take_data_settings(rest);
-  if (!rest.empty()) fail_unknown("option", rest.begin()->first, names_of(data_options()));
-  return load_with_settings(name, settings, Purpose::kKeep, or_silence(notify));
+  Options rest = checked_options(data_options(), options);
+  return load_and_plan(name, take_data_options(rest), DataUse::kRead, or_silence(notify));
 }
 
 void write_dataset(const Dataset& data, const std::filesystem::path& path, const std::string& format,
                    const Notify& notify) {
   save_dataset(data, path, notify, format);
+}
+
+void write_new_dataset(const Dataset& data, const std::filesystem::path& path, const std::string& format,
+                       const Notify& notify) {
+  save_dataset(data, {path, false}, notify, format);
+}
+
+const std::string& role_name(Role role) { return role_names()[static_cast<size_t>(role)]; }
+
+Role role_named(const std::string& name) { return enum_named<Role>(role_names(), name); }
+
+std::vector<Column>& columns_of(Dataset& data, const std::string& unit) {
+  return data.*find_named(kUnits, "owner", unit).columns;
+}
+
+Column label_of_numbers(std::vector<double> values, int64_t width, bool integers) {
+  return label_of_array(std::move(values), width, integers);
 }
 
 }  // namespace napgnn

@@ -15,6 +15,7 @@ struct napgnn_graph {
 
 struct napgnn_matrix {
   napgnn::Matrix matrix;
+  std::vector<int32_t> classes;
   std::string notes;
 };
 
@@ -151,7 +152,7 @@ napgnn_status napgnn_graph_set_weights(napgnn_graph* graph, const float* weights
 napgnn_status napgnn_predict(const napgnn_model* model, const napgnn_graph* graph, napgnn_matrix** result) {
   return create(result, [&] {
     napgnn::Prediction prediction = required(model, "model")->model.predict(required(graph, "graph")->data);
-    napgnn_matrix matrix = {std::move(prediction.values)};
+    napgnn_matrix matrix = {std::move(prediction.values), std::move(prediction.classes)};
     for (const std::string& note : prediction.notes) matrix.notes += note + "\n";
     return matrix;
   });
@@ -174,6 +175,10 @@ int64_t napgnn_matrix_cols(const napgnn_matrix* matrix) { return matrix ? matrix
 
 const float* napgnn_matrix_values(const napgnn_matrix* matrix) {
   return matrix ? matrix->matrix.values.data() : nullptr;
+}
+
+const int32_t* napgnn_matrix_classes(const napgnn_matrix* matrix) {
+  return matrix && !matrix->classes.empty() ? matrix->classes.data() : nullptr;
 }
 
 const char* napgnn_matrix_notes(const napgnn_matrix* matrix) { return matrix ? matrix->notes.c_str() : ""; }

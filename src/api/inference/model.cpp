@@ -23,9 +23,7 @@ struct Model::Impl {
 
   EncodedGraphs encode(const Dataset& graphs, std::vector<std::string>& notes) const {
     validate(graphs);
-    return encode_for(
-        model.encoding(), graphs, [](const std::string& /*note*/) {},
-        [&notes](const std::string& note) { notes.push_back(note); });
+    return encode_for(model.encoding(), graphs, [&notes](const std::string& note) { notes.push_back(note); });
   }
 
   /// No result depends on it.
@@ -50,6 +48,7 @@ Prediction Model::predict(const Dataset& graphs) const {
   const EncodedGraphs encoded = impl_->encode(graphs, notes);
   Prediction prediction = predict_all(impl_->model, encoded, Impl::batch_size(graphs));
   prediction.notes = std::move(notes);
+  prediction.ids = level() == Level::kNode ? graphs.node_ids : graphs.graph_ids;
   return prediction;
 }
 
@@ -64,6 +63,10 @@ Level Model::level() const { return impl_->model.encoding().level; }
 Answer Model::answer() const { return impl_->model.encoding().answer; }
 
 const std::vector<std::string>& Model::classes() const { return impl_->model.encoding().label.categories; }
+
+double Model::threshold() const { return impl_->model.encoding().threshold; }
+
+int32_t Model::positive_class() const { return impl_->model.encoding().positive; }
 
 std::vector<InputColumn> Model::node_inputs() const { return described(impl_->model.encoding().node_inputs); }
 

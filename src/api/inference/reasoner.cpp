@@ -54,6 +54,7 @@ struct Reasoner::Run::Impl {
 
   std::shared_ptr<const Reasoner::Impl> owner;
   reasoning::SteppedRun run;
+  std::vector<std::string> notes;
 };
 
 Reasoner Reasoner::load(const std::filesystem::path& path, const Device& device) {
@@ -72,10 +73,13 @@ Reasoner::Run Reasoner::start(const Dataset& graph, std::optional<int64_t> sourc
     fail_usage("the source is node ", *source, "; expected 0 to ", graph.num_nodes() - 1);
   Dataset numbered = graph;
   numbered.node_ids.clear();
+  std::vector<std::string> notes;
   Sample sample = sample_on_graph(impl_->model.algorithms()[index], impl_->model.config().sparse, numbered,
                                   source ? std::optional(std::to_string(*source)) : std::nullopt,
-                                  [](const std::string& /*note*/) {});
-  return Run(std::make_unique<Run::Impl>(impl_, index, std::move(sample)));
+                                  [&notes](const std::string& note) { notes.push_back(note); });
+  auto run = std::make_unique<Run::Impl>(impl_, index, std::move(sample));
+  run->notes = std::move(notes);
+  return Run(std::move(run));
 }
 
 Reasoner::Run Reasoner::start_blank(int64_t num_nodes, const std::string& algorithm) const {
@@ -89,6 +93,8 @@ Reasoner::Run::Run(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Reasoner::Run::Run(Run&&) noexcept = default;
 Reasoner::Run& Reasoner::Run::operator=(Run&&) noexcept = default;
 Reasoner::Run::~Run() = default;
+
+const std::vector<std::string>& Reasoner::Run::notes() const { return impl_->notes; }
 
 void Reasoner::Run::step() { impl_->run.step(); }
 

@@ -4,33 +4,50 @@
 #include <cmath>
 
 #include "datasets/graph/columns.hpp"
+#include "models/graph/structure_inputs.hpp"
 
 namespace napgnn {
 namespace {
 
-std::vector<ColumnEncoding> degree_encodings() {
-  std::vector<std::string> names(kDegreeCategories);
-  for (size_t degree = 0; degree < names.size(); ++degree) names[degree] = std::to_string(degree);
-  return {{.name = "log degree", .shift = {0}, .scale = {1}, .fallback = {0}}, {"degree", true, names}};
+std::vector<Column> structure_columns(const Dataset& data, const Encoding& encoding) {
+  std::vector<Column> columns = encoding.node_inputs.empty() ? degree_columns(data) : std::vector<Column>();
+  if (encoding.summary_inputs.empty()) return columns;
+  for (Column& column : edge_summaries(data, encoding)) columns.push_back(std::move(column));
+  return columns;
 }
 
-std::vector<Column> degree_columns(const Dataset& data) {
-  std::vector<float> logs(data.num_nodes());
-  std::vector<int32_t> degrees(data.num_nodes());
-  for (int64_t e = 0; e < data.num_edges(); ++e) degrees[data.dst[e]] += data.src[e] == data.dst[e] ? 0 : 1;
-  for (int64_t node = 0; node < data.num_nodes(); ++node) {
-    logs[node] = static_cast<float>(std::log1p(degrees[node]));
-    degrees[node] = std::min<int32_t>(degrees[node], kDegreeCategories - 1);
+RowsToEncode node_rows(const Dataset& data, const std::vector<Column>& structure, const Encoding& encoding) {
+  MatchedColumns inputs = encoding.node_inputs.empty()
+                              ? match_columns(structure, degree_encodings(), data.source, "node")
+                              : match_columns(data.node_columns, encoding.node_inputs, data.source, "node");
+  for (auto& more : match_columns(structure, encoding.summary_inputs, data.source, "node"))
+    inputs.push_back(std::move(more));
+  return {data.source, "node", data.num_nodes(), std::move(inputs)};
+}
+
+std::vector<float> weights_of(const Dataset& data, const Encoding& encoding, const Notify& notify) {
+  constexpr double kFarRatio = 100;
+  const Column* const column = find_weight(data);
+  std::vector<float> weights(data.num_edges(), 1);
+  if (column == nullptr) {
+    notify(data.source +
+           ": the model was trained with edge weights; there are none here, so each counts as their mean");
+    return weights;
   }
-  const std::vector<ColumnEncoding> encodings = degree_encodings();
-  return {Column::of_numbers(encodings[0].name, Role::kFeature, 1, std::move(logs)),
-          Column::of_codes(encodings[1].name, Role::kFeature, encodings[1].categories, std::move(degrees))};
-}
-
-std::vector<float> weights_of(const Dataset& data, const Notify& notify) {
-  if (const Column* const column = find_weight(data)) return column->numbers;
-  notify(data.source + ": the model was trained with edge weights; there are none here, so each counts as 1");
-  return std::vector<float>(data.num_edges(), 1);
+  const Column* const directions = find_directions(data);
+  double sum = 0;
+  double count = 0;
+  for (size_t e = 0; e < weights.size(); ++e) {
+    if (directions != nullptr && directions->numbers[e] == 0) continue;
+    weights[e] = static_cast<float>(column->numbers[e] / encoding.weight_unit);
+    sum += std::abs(weights[e]);
+    ++count;
+  }
+  if (encoding.edges.plan_version > 1 && sum > 0 && (sum > kFarRatio * count || count > kFarRatio * sum)) {
+    notify(concat(data.source, ": the weights in '", column->name, "' are ", sum / count,
+                  " times those of training on average, which is far outside what the model has seen"));
+  }
+  return weights;
 }
 
 std::vector<int64_t> rows_of(const std::vector<int64_t>& offsets, std::span<const int64_t> graphs) {
@@ -46,11 +63,22 @@ std::vector<int64_t> rows_of(const std::vector<int64_t>& offsets, std::span<cons
 EncodedGraphs::EncodedGraphs(Dataset data, const Encoding& encoding, const Notify& notify)
     : level_(encoding.level),
       data_(std::move(data)),
-      degrees_(encoding.node_inputs.empty() ? degree_columns(data_) : std::vector<Column>()),
-      nodes_(data_.source, "node", data_.num_nodes(), degrees_.empty() ? data_.node_columns : degrees_,
-             degrees_.empty() ? encoding.node_inputs : degree_encodings(), notify),
-      edges_(data_.source, "edge", data_.num_edges(), data_.edge_columns, encoding.edge_inputs, notify) {
-  if (encoding.edge_weights) edge_weights_ = weights_of(data_, notify);
+      structure_(structure_columns(data_, encoding)),
+      nodes_(node_rows(data_, structure_, encoding), notify),
+      edges_({data_.source, "edge", data_.num_edges(),
+              match_columns(data_.edge_columns, encoding.edge_inputs, data_.source, "edge"),
+              find_directions(data_), encoding.direction_inputs},
+             notify),
+      directions_(encoding.edges.flow == Flow::kBothWays ? find_directions(data_) : nullptr) {
+  if (encoding.edge_weights) edge_weights_ = weights_of(data_, encoding, notify);
+}
+
+std::vector<float> EncodedGraphs::edge_signs(std::span<const int64_t> edges,
+                                             std::span<const float> weights) const {
+  std::vector<float> signs(directions_ == nullptr ? 0 : edges.size());
+  for (size_t i = 0; i < signs.size(); ++i)
+    signs[i] = directions_->numbers[edges[i]] * (weights.empty() ? 1 : weights[i]);
+  return signs;
 }
 
 GraphBatch EncodedGraphs::batch(Backend& backend, std::span<const int64_t> graphs) const {
@@ -77,6 +105,9 @@ GraphBatch EncodedGraphs::batch(Backend& backend, std::span<const int64_t> graph
                       nodes_.gather(rows_of(data_.node_offsets, graphs)).on(backend)};
   if (!edges_.empty()) batch.edges = edges_.gather(rows_of(data_.edge_offsets, graphs)).on(backend);
   if (edge_weights_) batch.edge_weights = Tensor(backend, std::ssize(weights), 1, weights);
+  if (is_directed())
+    batch.edge_signs =
+        Tensor(backend, std::ssize(src), 1, edge_signs(rows_of(data_.edge_offsets, graphs), weights));
   if (level_ == Level::kGraph) batch.membership = Graph::segments(backend, std::ssize(graphs), graph_of_node);
   batch.complete.emplace(backend, std::move(offsets));
   return batch;
@@ -93,6 +124,7 @@ uint64_t EncodedGraphs::fingerprint() const {
       .add(data_.src)
       .add(data_.dst)
       .add(edge_weights_.value_or(std::vector<float>()));
+  if (is_directed()) hash.add(directions_->numbers);
   nodes_.add_to(hash);
   edges_.add_to(hash);
   return hash.value();

@@ -24,14 +24,19 @@ class EncodedGraphs {
   /// Absent if the model reads none.
   const std::optional<std::vector<float>>& edge_weights() const { return edge_weights_; }
 
+  bool is_directed() const { return directions_ != nullptr; }
+  /// GraphBatch::edge_signs of these edges, which have these weights, or none.
+  std::vector<float> edge_signs(std::span<const int64_t> edges, std::span<const float> weights) const;
+
   int64_t num_graphs() const { return data_.num_graphs(); }
   uint64_t fingerprint() const;
 
  private:
   Level level_;
   Dataset data_;
-  std::vector<Column> degrees_;  ///< The inputs of nodes that have none.
+  std::vector<Column> structure_;  ///< The inputs of nodes that come from their edges.
   EncodedRows nodes_, edges_;
+  const Column* directions_;
   std::optional<std::vector<float>> edge_weights_;
 };
 

@@ -1,83 +1,70 @@
 #include "models/graph/encoded_rows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <unordered_map>
 
 #include "core/borrowed_numbers.hpp"
-#include "core/names.hpp"
+#include "core/text.hpp"
+#include "datasets/graph/notation.hpp"
 
 namespace napgnn {
 namespace {
 
-constexpr const char* kMisfit = "the model does not fit this data: ";
+/// How far past its range in training a number is believed, in widths of that range. Further out it is held
+/// at the limit, since a network's answer there is arbitrary. New dates always lie past the old ones.
+double reach_of(const ColumnEncoding& encoding) { return is_date_notation(encoding.notation) ? 0 : 1; }
 
-bool is_of_kind(const Column& column, const ColumnEncoding& encoding) {
-  return column.categorical == encoding.categorical &&
-         (column.categorical || column.width == encoding.width());
+std::pair<double, double> limits_of(const ColumnEncoding& encoding, int64_t number, double reach) {
+  if (encoding.least.empty()) return {-HUGE_VAL, HUGE_VAL};
+  const double margin = reach * (encoding.most[number] - encoding.least[number]);
+  return {encoding.least[number] - margin, encoding.most[number] + margin};
 }
 
-const Column* column_for(const std::vector<Column>& columns, const ColumnEncoding& encoding) {
-  const auto found = std::find_if(columns.begin(), columns.end(), [&](const Column& one) {
-    return one.name == encoding.name && !one.is_label();
-  });
-  return found == columns.end() ? nullptr : &*found;
-}
+struct ValueCounts {
+  int64_t unflagged_gaps = 0, nonzeros = 0, outside = 0, far_outside = 0;
+};
 
-void check_kind(const std::string& source, const std::string& what, const Column& column,
-                const ColumnEncoding& encoding) {
-  const auto kind = [](bool categorical, int64_t width) {
-    return categorical ? "categories" : concat(width, width == 1 ? " number" : " numbers");
-  };
-  if (!is_of_kind(column, encoding)) {
-    fail(source, kMisfit, "the ", what, " '", column.name, "' holds ", kind(column.categorical, column.width),
-         "; the model was trained on ", kind(encoding.categorical, encoding.width()));
+ValueCounts count_values(const Column& column, const ColumnEncoding& encoding, const Column* directions) {
+  std::array<std::vector<float>, 2> lows;
+  std::array<std::vector<float>, 2> highs;
+  for (int64_t c = 0; c < column.width; ++c) {
+    for (const int reach : {0, 1}) {
+      auto [low, high] = limits_of(encoding, c, reach);
+      if (column.width > 1 && low == high)
+        low = -HUGE_VAL, high = HUGE_VAL;  // A word that training never met.
+      lows[reach].push_back(static_cast<float>(low));
+      highs[reach].push_back(static_cast<float>(high));
+    }
   }
-}
-
-/// The model's number for each of the column's categories, or kMissingCode.
-std::vector<int32_t> match_categories(const Column& column, const ColumnEncoding& encoding) {
-  std::unordered_map<std::string_view, int32_t> known;
-  for (int32_t i = 0; i < encoding.width(); ++i) known[encoding.categories[i]] = i;
-  std::vector<int32_t> matches;
-  for (const std::string& category : column.categories) {
-    const auto match = known.find(category);
-    matches.push_back(match == known.end() ? kMissingCode : match->second);
-  }
-  return matches;
-}
-
-/// Returns how many the model has not seen.
-int64_t encode_codes(const Column& column, const ColumnEncoding& encoding, int32_t first_code, int32_t* out,
-                     int64_t stride) {
-  const std::vector<int32_t> matches = match_categories(column, encoding);
-  int64_t unseen = 0;
-  for (int64_t row = 0; row < column.rows(); ++row) {
-    const int32_t code = column.codes[row];
-    const int32_t match = code == kMissingCode ? kMissingCode : matches[code];
-    unseen += code != kMissingCode && match == kMissingCode ? 1 : 0;
-    out[row * stride] = match == kMissingCode ? kMissingCode : first_code + match;
-  }
-  return unseen;
-}
-
-/// Returns how many numbers are missing, and adds to `nonzeros` about how many the model sees as other than
-/// 0.
-int64_t survey_numbers(const Column& column, const ColumnEncoding& encoding, int64_t& nonzeros) {
-  int64_t missing = 0;
-  for_each_run(column, [&](int64_t /*first*/, std::span<const float> numbers) {
-    for (const float* row = numbers.data(); row != numbers.data() + numbers.size(); row += column.width) {
+  ValueCounts counts;
+  for_each_run(column, [&](int64_t index, std::span<const float> numbers) {
+    for (const float* row = numbers.data(); row != numbers.data() + numbers.size();
+         row += column.width, ++index) {
+      if (directions != nullptr && directions->numbers[index] <= 0) continue;  // A copy, or a loop.
       int gaps = 0;
       int others = 0;
+      int outside = 0;
+      int far = 0;
       for (int64_t c = 0; c < column.width; ++c) {
         gaps += std::isnan(row[c]) ? 1 : 0;
         others += row[c] != encoding.shift[c] ? 1 : 0;
+        outside += (row[c] < lows[0][c] ? 1 : 0) + (row[c] > highs[0][c] ? 1 : 0);
+        far += (row[c] < lows[1][c] ? 1 : 0) + (row[c] > highs[1][c] ? 1 : 0);
       }
-      missing += gaps;
-      nonzeros += others;
+      for (const int64_t c : encoding.flagged) gaps -= std::isnan(row[c]) ? 1 : 0;
+      counts.unflagged_gaps += gaps;
+      counts.nonzeros += others;
+      counts.outside += outside;
+      counts.far_outside += far;
     }
   });
-  return missing;
+  return counts;
+}
+
+std::string range_text(const ColumnEncoding& encoding) {
+  if (encoding.width() > 1 || is_date_notation(encoding.notation)) return "";
+  return concat(" (", encoding.least[0], " to ", encoding.most[0], ")");
 }
 
 }  // namespace
@@ -94,47 +81,94 @@ Inputs HostInputs::on(Backend& backend) const {
   return inputs;
 }
 
-EncodedRows::EncodedRows(const std::string& source, const std::string& owner, int64_t count,
-                         const std::vector<Column>& columns, const std::vector<ColumnEncoding>& encodings,
-                         const Notify& notify)
-    : count_(count),
-      code_columns_(
-          std::count_if(encodings.begin(), encodings.end(), [](const auto& one) { return one.categorical; })),
-      codes_(count * code_columns_) {
+EncodedRows::EncodedRows(const RowsToEncode& rows, const Notify& notify)
+    : count_(rows.count), directions_(rows.directions), by_direction_(rows.by_direction) {
+  for (const auto& [column, encoding] : rows.inputs) {
+    (encoding.categorical ? one_way_.categories : one_way_.numbers) += encoding.input_width();
+    code_columns_ += encoding.categorical ? 1 : 0;
+  }
+  widths_ = by_direction_ ? InputWidths{2 * one_way_.numbers + 2, 2 * one_way_.categories} : one_way_;
+  if (count_ == 0) return;
+  codes_.resize(count_ * code_columns_);
   int64_t code_column = 0;
+  int64_t first_code = 0;
   int64_t nonzeros = 0;
-  for (const ColumnEncoding& encoding : encodings) {
-    const Column* const column = column_for(columns, encoding);
-    if (column == nullptr) {
-      fail(source, kMisfit, "it needs the ", owner, " column '", encoding.name, "', and the data has ",
-           columns.empty() ? "none" : join(names_of(columns)));
+  for (const auto& [column, encoding] : rows.inputs) {
+    const auto warn = [&, name = encoding.name](int64_t count, const std::string& what) {
+      if (count > 0)
+        notify(
+            concat(rows.source, ": ", count, " values of the ", rows.owner, " column '", name, "' ", what));
+    };
+    if (encoding.categorical) {
+      warn(add_codes(*column, encoding, code_column++, first_code),
+           "are categories that the model has not seen, and count as missing");
+      first_code += encoding.width();
+      continue;
     }
-    const auto first_code = static_cast<int32_t>(widths_.categories);
-    (encoding.categorical ? widths_.categories : widths_.numbers) += encoding.width();
-    if (count == 0) continue;
-    check_kind(source, owner + " column", *column, encoding);
-    if (!encoding.categorical) numbers_.emplace_back(column, encoding);
-    const int64_t unusable = encoding.categorical ? encode_codes(*column, encoding, first_code,
-                                                                 &codes_[code_column++], code_columns_)
-                                                  : survey_numbers(*column, encoding, nonzeros);
-    if (unusable == 0) continue;
-    notify(concat(source, ": ", unusable, " values of the ", owner, " column '", encoding.name,
-                  encoding.categorical ? "' are categories that the model has not seen, and count as missing"
-                                       : "' are missing, and count as the training mean"));
+    Numbers& numbers = numbers_.emplace_back(Numbers{column, encoding});
+    for (int64_t c = 0; c < column->width; ++c) {
+      const auto [low, high] = limits_of(encoding, c, reach_of(encoding));
+      numbers.low.push_back(static_cast<float>(low));
+      numbers.high.push_back(static_cast<float>(high));
+    }
+    const ValueCounts counts = count_values(*column, encoding, directions_);
+    nonzeros += counts.nonzeros;
+    warn(counts.unflagged_gaps, "are missing, and count as the training mean");
+    const int64_t values = column->width * (by_direction_ ? count_ / 2 : count_);
+    if (counts.far_outside > 0) {
+      warn(counts.far_outside, concat("lie far outside the range of training", range_text(encoding),
+                                      ", so the answers for them are in doubt"));
+    } else if (2 * counts.outside > values && counts.outside > 10) {
+      warn(counts.outside, concat("lie outside the range of training", range_text(encoding),
+                                  reach_of(encoding) == 0 ? ", and count as its nearest date" : ""));
+    }
   }
   // A gathered row of the weights costs about as much as ten in a matrix product.
   constexpr int64_t kLeastSparseWidth = 64;
-  sparse_ = widths_.numbers >= kLeastSparseWidth && 10 * nonzeros < count * widths_.numbers;
+  sparse_ = widths_.numbers >= kLeastSparseWidth && 10 * nonzeros < count_ * widths_.numbers;
+}
+
+int64_t EncodedRows::add_codes(const Column& column, const ColumnEncoding& encoding, int64_t place,
+                               int64_t first_code) {
+  const std::vector<int32_t> matches = match_categories(column, encoding);
+  int64_t unseen = 0;
+  for (int64_t row = 0; row < count_; ++row) {
+    const int32_t code = column.codes[row];
+    const int32_t match = code == kMissingCode ? kMissingCode : matches[code];
+    unseen += code != kMissingCode && match == kMissingCode && direction(row) > 0 ? 1 : 0;
+    const int64_t first = first_code + (direction(row) < 0 ? one_way_.categories : 0);
+    codes_[row * code_columns_ + place] =
+        match == kMissingCode ? kMissingCode : static_cast<int32_t>(first + match);
+  }
+  return unseen;
 }
 
 void EncodedRows::encode_row(int64_t row, float* out) const {
-  for (const auto& [column, encoding] : numbers_) {
+  if (directions_ != nullptr) {
+    std::fill_n(out, widths_.numbers, 0);
+    if (directions_->numbers[row] == 0) return;
+    if (by_direction_) out[widths_.numbers - (direction(row) > 0 ? 2 : 1)] = 1;
+    if (direction(row) < 0) out += one_way_.numbers;
+  }
+  for (const auto& [column, encoding, low, high] : numbers_) {
+    const int64_t width = column->width;
     column->read_rows(row, 1, out);
-    for (int64_t c = 0; c < column->width; ++c) {
+    for (size_t i = 0; i < encoding.flagged.size(); ++i)
+      out[width + i] = std::isnan(out[encoding.flagged[i]]) ? 1 : 0;
+    for (int64_t c = 0; c < width; ++c) out[c] = std::clamp(out[c], low[c], high[c]);
+    for (const Warp& warp : encoding.warps) {
+      double value = out[warp.index];
+      if (exceeds_float(warp) && !column->doubles.empty()) {
+        const auto [least, most] = limits_of(encoding, warp.index, reach_of(encoding));
+        value = std::clamp(column->doubles[row * width + warp.index], least, most);
+      }
+      out[warp.index] = static_cast<float>(warp(value));
+    }
+    for (int64_t c = 0; c < width; ++c) {
       const float fallback = encoding.fallback[c];
       out[c] = ((std::isnan(out[c]) ? fallback : out[c]) - encoding.shift[c]) / encoding.scale[c];
     }
-    out += column->width;
+    out += encoding.input_width();
   }
 }
 
@@ -170,42 +204,6 @@ void EncodedRows::add_to(Hash& hash) const {
                  std::min<int64_t>(2, count_ - row) * widths_.numbers * sizeof(float)});
   }
   hash.add(codes_);
-}
-
-bool has_columns(const std::vector<Column>& columns, const std::vector<ColumnEncoding>& encodings) {
-  return std::all_of(encodings.begin(), encodings.end(), [&](const ColumnEncoding& encoding) {
-    const Column* const column = column_for(columns, encoding);
-    return column != nullptr && is_of_kind(*column, encoding);
-  });
-}
-
-std::vector<float> encode_targets(const std::string& source, const Column& label, Level level,
-                                  const Encoding& encoding) {
-  if (level != encoding.level) {
-    fail(source, kMisfit,
-         level == Level::kNode ? "it labels graphs, and the data labels nodes"
-                               : "it labels nodes, and the data labels graphs");
-  }
-  check_kind(source, "label", label, encoding.label);
-  std::vector<float> targets(label.rows() * encoding.target_width(), NAN);
-  if (!label.categorical) {
-    if (encoding.answer == Answer::kLabels && label.role != Role::kFlagLabel) {
-      fail(source, kMisfit, "it gives labels that are 0 or 1, and '", label.name, "' holds other numbers");
-    }
-    for (size_t i = 0; i < targets.size(); ++i)
-      targets[i] =
-          (label.numbers[i] - encoding.label.shift[i % label.width]) / encoding.label.scale[i % label.width];
-    return targets;
-  }
-  const std::vector<int32_t> matches = match_categories(label, encoding.label);
-  for (int64_t row = 0; row < label.rows(); ++row) {
-    const int32_t code = label.codes[row];
-    if (code == kMissingCode) continue;
-    if (matches[code] == kMissingCode)
-      fail(source, kMisfit, "it does not know the class '", label.categories[code], "'");
-    targets[row] = static_cast<float>(matches[code]);
-  }
-  return targets;
 }
 
 }  // namespace napgnn

@@ -4,7 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/hash.hpp"
-#include "models/graph/encoding.hpp"
+#include "models/graph/matching.hpp"
 
 namespace napgnn {
 
@@ -20,37 +20,47 @@ struct HostInputs {
   Inputs on(Backend& backend) const;
 };
 
+struct RowsToEncode {
+  std::string source;
+  std::string owner;  ///< "node" or "edge".
+  int64_t count = 0;
+  MatchedColumns inputs;
+  const Column* directions = nullptr;  ///< kDirectionColumn. With it, the inputs of an added loop are 0.
+  bool by_direction = false;           ///< Encoding::direction_inputs.
+};
+
 /// The inputs of all nodes, or all edges, as a model reads them. Numbers are encoded when they are asked for,
 /// so those that are borrowed are never all in memory.
 class EncodedRows {
  public:
-  /// `columns` must outlive it. `owner` is "node" or "edge". Throws if a column is missing or of another
-  /// kind.
-  EncodedRows(const std::string& source, const std::string& owner, int64_t count,
-              const std::vector<Column>& columns, const std::vector<ColumnEncoding>& encodings,
-              const Notify& notify);
+  /// The columns must outlive it. `notify` hears of values that the model cannot be trusted with.
+  EncodedRows(const RowsToEncode& rows, const Notify& notify);
 
   bool empty() const { return widths_.total() == 0; }
   HostInputs gather(std::span<const int64_t> rows) const;
   void add_to(Hash& hash) const;
 
  private:
+  struct Numbers {
+    const Column* column;
+    ColumnEncoding encoding;
+    std::vector<float> low, high;  ///< The limits of each number.
+  };
+
+  /// Negative for the rows that use the second set of inputs.
+  float direction(int64_t row) const { return by_direction_ ? directions_->numbers[row] : 1; }
+  /// Returns how many of the values the model has not seen.
+  int64_t add_codes(const Column& column, const ColumnEncoding& encoding, int64_t place, int64_t first_code);
   void encode_row(int64_t row, float* out) const;
 
   int64_t count_;
-  InputWidths widths_;
-  std::vector<std::pair<const Column*, ColumnEncoding>> numbers_;
+  const Column* directions_;
+  bool by_direction_;
+  InputWidths one_way_, widths_;
+  std::vector<Numbers> numbers_;
   bool sparse_ = false;
   int64_t code_columns_ = 0;
   std::vector<int32_t> codes_;  ///< [rows, code_columns]: rows of the model's table, or kMissingCode.
 };
-
-/// Whether the columns are all there, and of the model's kinds.
-bool has_columns(const std::vector<Column>& columns, const std::vector<ColumnEncoding>& encodings);
-
-/// [rows, encoding.target_width()] as the loss takes them: class numbers, or standardised numbers. NaN is
-/// missing. Throws if the label is not one that the model can give.
-std::vector<float> encode_targets(const std::string& source, const Column& label, Level level,
-                                  const Encoding& encoding);
 
 }  // namespace napgnn

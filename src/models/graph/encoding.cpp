@@ -3,93 +3,114 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/labels.hpp"
+#include "models/graph/scaling.hpp"
+#include "models/graph/structure_inputs.hpp"
+
 namespace napgnn {
 namespace {
 
-/// A number whose root mean square is above this would drown the others, and is standardised. Smaller ones
-/// are left alone: standardising a bag of words would blow up its rare words.
-constexpr double kLargestPlainScale = 3;
-
-enum class Standardise { kNever, kIfLarge, kAlways };
-
-ColumnEncoding fit_column(const Column& column, const std::vector<int64_t>& rows, Standardise when) {
-  ColumnEncoding encoding = {column.name, column.categorical, column.categories};
-  if (column.categorical) return encoding;
-  const auto for_each_value = [&](const auto& visit) {
-    std::vector<float> values(column.width);
-    for (const int64_t row : rows) {
-      column.read_rows(row, 1, values.data());
-      for (int64_t c = 0; c < column.width; ++c) {
-        if (!std::isnan(values[c])) visit(c, values[c]);
-      }
+/// The nodes or edges of these graphs, but for loops that were added.
+std::vector<int64_t> rows_to_fit(const std::vector<int64_t>& offsets, const std::vector<int64_t>& graphs,
+                                 const Column* directions) {
+  std::vector<int64_t> rows;
+  for (const int64_t graph : graphs) {
+    for (int64_t row = offsets[graph]; row < offsets[graph + 1]; ++row) {
+      if (directions == nullptr || directions->numbers[row] != 0) rows.push_back(row);
     }
-  };
-  std::vector<double> counts(column.width);
-  std::vector<double> means(column.width);
-  std::vector<double> variances(column.width);
-  for_each_value([&](int64_t c, double value) {
-    counts[c] += 1;
-    means[c] += value;
-  });
-  for (int64_t c = 0; c < column.width; ++c) means[c] /= std::max(1.0, counts[c]);
-  for_each_value([&](int64_t c, double value) { variances[c] += (value - means[c]) * (value - means[c]); });
-  for (int64_t c = 0; c < column.width; ++c) {
-    const double deviation = std::sqrt(variances[c] / std::max(1.0, counts[c]));
-    const bool large = std::hypot(means[c], deviation) > kLargestPlainScale;
-    const bool standardise = when == Standardise::kAlways || (when == Standardise::kIfLarge && large);
-    encoding.shift.push_back(standardise ? static_cast<float>(means[c]) : 0);
-    encoding.scale.push_back(
-        standardise && std::isnormal(static_cast<float>(deviation)) ? static_cast<float>(deviation) : 1);
-    encoding.fallback.push_back(static_cast<float>(means[c]));
   }
-  return encoding;
+  return rows;
 }
 
-std::vector<ColumnEncoding> fit_features(const std::vector<Column>& columns,
-                                         const std::vector<int64_t>& offsets,
-                                         const std::vector<int64_t>& graphs, Standardise when) {
+std::vector<ColumnEncoding> fit_features(const std::vector<Column>& columns, const std::vector<int64_t>& rows,
+                                         Scaling scaling) {
   std::vector<ColumnEncoding> encodings;
-  std::vector<int64_t> rows;
   for (const Column& column : columns) {
-    if (column.role != Role::kFeature || column.encoded_width() == 0) continue;
-    for (size_t i = 0; encodings.empty() && i < graphs.size(); ++i) {
-      for (int64_t row = offsets[graphs[i]]; row < offsets[graphs[i] + 1]; ++row) rows.push_back(row);
-    }
-    encodings.push_back(fit_column(column, rows, when));
+    if (column.role == Role::kFeature && column.encoded_width() > 0)
+      encodings.push_back(fit_column(column, rows, scaling));
   }
   return encodings;
 }
 
-InputWidths widths_of(const std::vector<ColumnEncoding>& columns) {
-  InputWidths widths;
-  for (const ColumnEncoding& column : columns)
-    (column.categorical ? widths.categories : widths.numbers) += column.width();
-  return widths;
+int32_t positive_class(const Dataset& data, const Column& label, const std::vector<int64_t>& train_rows) {
+  const std::string chosen = value_of(data.settings, "positive");
+  if (!chosen.empty() && label.categories.size() != 2)
+    fail_usage("--positive applies only to a label of two classes");
+  if (label.categories.size() != 2) return 1;
+  const std::vector<std::string> words =
+      chosen.empty() ? std::vector<std::string>{"1", "true", "yes", "y", "t", "positive"}
+                     : std::vector{folded(chosen)};
+  for (const int32_t code : {1, 0}) {
+    const bool counts_from_1 = chosen.empty() && label.categories[1] == "2";
+    if (!counts_from_1 && std::count(words.begin(), words.end(), folded(label.categories[code])) > 0)
+      return code;
+  }
+  if (!chosen.empty()) fail_unknown("class", chosen, label.categories);
+  const auto second =
+      std::count_if(train_rows.begin(), train_rows.end(), [&](int64_t row) { return label.codes[row] == 1; });
+  return 2 * second <= std::ssize(train_rows) ? 1 : 0;
 }
 
 }  // namespace
 
-InputWidths Encoding::node_widths() const {
-  return node_inputs.empty() ? InputWidths{1, kDegreeCategories} : widths_of(node_inputs);
+InputWidths widths_of(const std::vector<ColumnEncoding>& columns) {
+  InputWidths widths;
+  for (const ColumnEncoding& column : columns)
+    (column.categorical ? widths.categories : widths.numbers) += column.input_width();
+  return widths;
 }
 
-InputWidths Encoding::edge_widths() const { return widths_of(edge_inputs); }
+InputWidths Encoding::node_widths() const {
+  InputWidths widths = widths_of(node_inputs.empty() ? degree_encodings() : node_inputs);
+  widths.numbers += widths_of(summary_inputs).numbers;
+  return widths;
+}
 
-Encoding fit_encoding(const Dataset& data, const Column& label, Level level,
-                      const std::vector<int64_t>& train_graphs, const std::vector<int64_t>& train_rows) {
-  Encoding encoding;
-  encoding.data_settings = data.settings;
-  const Standardise when =
-      data.settings.contains("standardise") ? Standardise::kAlways : Standardise::kIfLarge;
-  encoding.node_inputs = fit_features(data.node_columns, data.node_offsets, train_graphs, when);
-  encoding.edge_inputs = fit_features(data.edge_columns, data.edge_offsets, train_graphs, when);
-  encoding.edge_weights = std::any_of(data.edge_columns.begin(), data.edge_columns.end(),
-                                      [](const Column& column) { return column.role == Role::kWeight; });
+InputWidths Encoding::edge_widths() const {
+  const InputWidths widths = widths_of(edge_inputs);
+  return direction_inputs ? InputWidths{2 * widths.numbers + 2, 2 * widths.categories} : widths;
+}
+
+Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
+                      const std::vector<int64_t>& train_rows) {
+  Encoding encoding = {.edges = edges, .data_settings = data.settings};
+  const Scaling scaling = data.settings.contains("standardise") ? Scaling::kStandard
+                          : edges.plan_version == 1             ? Scaling::kLargeOnly
+                                                                : Scaling::kByShape;
+  const auto fit = [&](const std::vector<Column>& columns, const std::vector<int64_t>& rows) {
+    std::vector<ColumnEncoding> fitted = fit_features(columns, rows, scaling);
+    for (ColumnEncoding& one : fitted) {
+      if (edges.plan_version == 1)
+        one = {one.name, one.categorical, one.categories, one.shift, one.scale, one.fallback};
+    }
+    return fitted;
+  };
+  const std::vector<int64_t> nodes = rows_to_fit(data.node_offsets, train_graphs, nullptr);
+  encoding.node_inputs = fit(data.node_columns, nodes);
+  if (!data.edge_columns.empty()) {
+    const std::vector<int64_t> rows = rows_to_fit(data.edge_offsets, train_graphs, find_directions(data));
+    encoding.edge_inputs = fit(data.edge_columns, rows);
+    const Column* const weights = find_weight(data);
+    encoding.edge_weights = weights != nullptr;
+    if (weights != nullptr && edges.plan_version > 1) encoding.weight_unit = mean_magnitude(*weights, rows);
+  }
+  if (edges.flow == Flow::kBothWays)
+    encoding.summary_inputs = fit_features(edge_summaries(data, encoding), nodes, Scaling::kByShape);
+
+  const auto [label, level] = require_label(data);
   encoding.level = level;
-  if (!label.categorical)
-    encoding.answer = label.role == Role::kFlagLabel ? Answer::kLabels : Answer::kNumbers;
-  encoding.label = fit_column(
-      label, train_rows, encoding.answer == Answer::kNumbers ? Standardise::kAlways : Standardise::kNever);
+  if (!label->categorical)
+    encoding.answer = label->role == Role::kFlagLabel ? Answer::kLabels : Answer::kNumbers;
+  const ColumnEncoding fitted = fit_column(
+      *label, train_rows, encoding.answer == Answer::kNumbers ? Scaling::kStandard : Scaling::kLargeOnly);
+  encoding.label = {fitted.name,  fitted.categorical, fitted.categories,
+                    fitted.shift, fitted.scale,       fitted.fallback};
+  encoding.label.notation = fitted.notation;
+  encoding.label.any_spelling = fitted.any_spelling && edges.plan_version > 1;
+  encoding.positive = positive_class(data, *label, train_rows);
   return encoding;
 }
 

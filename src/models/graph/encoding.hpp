@@ -1,12 +1,32 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
+#include "core/options.hpp"
+#include "datasets/graph/edges.hpp"
 #include "napgnn/model.hpp"
 #include "nn/batch.hpp"
 
 namespace napgnn {
+
+/// What is done to one of a column's numbers, in double precision, before its shift and scale.
+struct Warp {
+  int64_t index = 0;
+  double center = 0, spread = 1;
+  bool asinh = false;  ///< Compresses a heavy tail as a logarithm does, and passes through 0.
+
+  double operator()(double value) const {
+    return asinh ? std::asinh((value - center) / spread) : (value - center) / spread;
+  }
+  bool operator==(const Warp&) const = default;
+};
+
+/// Whether float32 would blur the differences between values with that center and spread.
+inline bool exceeds_float(const Warp& warp) {
+  return std::abs(warp.center) > 100 * std::abs(warp.spread) || std::abs(warp.spread) < 1e-30;
+}
 
 /// How one of the user's columns becomes a model's numbers, or comes back from them.
 struct ColumnEncoding {
@@ -16,23 +36,39 @@ struct ColumnEncoding {
   std::vector<float> shift, scale;  ///< For each number: the model sees (value - shift) / scale.
   std::vector<float> fallback;      ///< For each number: what stands in for a missing value.
 
+  // Plan version 1 has none of these.
+  std::vector<Warp> warps;
+  std::vector<double> least, most;  ///< For each number: its range in training.
+  std::vector<int64_t>
+      flagged;                ///< The numbers that had gaps. Each has one more input, 1 where it is missing.
+  std::string notation;       ///< As in Column.
+  bool any_spelling = false;  ///< A category also matches in another letter case.
+
   int64_t width() const { return categorical ? std::ssize(categories) : std::ssize(shift); }
+  int64_t input_width() const { return width() + std::ssize(flagged); }
   bool operator==(const ColumnEncoding&) const = default;
 };
 
+InputWidths widths_of(const std::vector<ColumnEncoding>& columns);
+
 /// All that a model must remember to read a new data set as it read the one it was trained on.
 struct Encoding {
-  bool directed = false;
-  bool self_loops = true;
+  EdgeOptions edges;
   std::vector<ColumnEncoding> node_inputs;  ///< If there are none, the degree is the input.
   std::vector<ColumnEncoding> edge_inputs;
+  std::vector<ColumnEncoding> summary_inputs;  ///< Of edge_summaries(), beside the nodes' own.
+  /// Each edge input has one set of weights for each direction, and two more inputs say which applies.
+  bool direction_inputs = false;
   bool edge_weights = false;
+  double weight_unit = 1;  ///< Weights are divided by it.
 
   Level level = Level::kNode;
   Answer answer = Answer::kClass;
   ColumnEncoding label;
+  int32_t positive = 1;    ///< Of two classes, the one to find.
+  double threshold = 0.5;  ///< The probability above which that class, or one of many labels, is predicted.
 
-  std::map<std::string, std::string> data_settings;  ///< Dataset::settings in training.
+  Options data_settings;  ///< Dataset::settings in training.
 
   InputWidths node_widths() const;
   InputWidths edge_widths() const;
@@ -40,13 +76,9 @@ struct Encoding {
   int64_t target_width() const { return answer == Answer::kClass ? 1 : label.width(); }
 };
 
-/// A node with no features is given log(1 + degree), and its degree as a category, the last for all higher
-/// ones.
-inline constexpr int64_t kDegreeCategories = 32;
-
-/// Takes the statistics of the inputs from `train_graphs` and those of the label from `train_rows`, so that
-/// nothing is learned from held-out graphs or labels. Leaves `directed` and `self_loops` to the caller.
-Encoding fit_encoding(const Dataset& data, const Column& label, Level level,
-                      const std::vector<int64_t>& train_graphs, const std::vector<int64_t>& train_rows);
+/// The edges of `data` are prepared as `edges` says. Takes the statistics of the inputs from `train_graphs`
+/// and those of the label from `train_rows`, so that nothing is learned from held-out graphs or labels.
+Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
+                      const std::vector<int64_t>& train_rows);
 
 }  // namespace napgnn

@@ -11,29 +11,56 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* kKind = "graph network";
 // In the order of the enumerators.
 constexpr std::array<std::string_view, 2> kLevelNames = {"node", "graph"};
 constexpr std::array<std::string_view, 3> kAnswerNames = {"class", "labels", "numbers"};
 
+constexpr std::array<std::string_view, 3> kFlowNames = {"undirected", "both_ways", "one_way"};
+
 Json column_to_json(const ColumnEncoding& column) {
-  if (column.categorical) return {{"name", column.name}, {"categories", column.categories}};
-  return {
-      {"name", column.name}, {"shift", column.shift}, {"scale", column.scale}, {"fallback", column.fallback}};
+  if (column.categorical)
+    return {{"name", column.name}, {"categories", column.categories}, {"any_spelling", column.any_spelling}};
+  Json warps = Json::array();
+  for (const Warp& warp : column.warps)
+    warps.push_back(
+        {{"index", warp.index}, {"center", warp.center}, {"spread", warp.spread}, {"asinh", warp.asinh}});
+  return {{"name", column.name},
+          {"shift", column.shift},
+          {"scale", column.scale},
+          {"fallback", column.fallback},
+          {"warps", warps},
+          {"least", column.least},
+          {"most", column.most},
+          {"flagged", column.flagged},
+          {"notation", column.notation}};
 }
 
+/// What version 1 lacks is empty.
 ColumnEncoding column_from_json(const Json& json) {
   ColumnEncoding column = {json.at("name"), json.contains("categories")};
   if (column.categorical) {
     json.at("categories").get_to(column.categories);
+    column.any_spelling = json.value("any_spelling", false);
     return column;
   }
   json.at("shift").get_to(column.shift);
   json.at("scale").get_to(column.scale);
   json.at("fallback").get_to(column.fallback);
-  if (column.scale.size() != column.shift.size() || column.fallback.size() != column.shift.size()) {
-    fail_usage("the statistics of '", column.name, "' differ in length");
+  if (json.contains("warps")) {
+    json.at("least").get_to(column.least);
+    json.at("most").get_to(column.most);
+    json.at("flagged").get_to(column.flagged);
+    json.at("notation").get_to(column.notation);
+    for (const Json& warp : json.at("warps"))
+      column.warps.push_back({warp.at("index"), warp.at("center"), warp.at("spread"), warp.at("asinh")});
   }
+  const size_t width = column.shift.size();
+  bool fits = column.scale.size() == width && column.fallback.size() == width &&
+              column.least.size() == column.most.size() &&
+              (column.least.empty() || column.least.size() == width);
+  for (const int64_t index : column.flagged) fits = fits && static_cast<size_t>(index) < width;
+  for (const Warp& warp : column.warps) fits = fits && static_cast<size_t>(warp.index) < width;
+  if (!fits) fail_usage("the statistics of '", column.name, "' differ in length");
   return column;
 }
 
@@ -50,15 +77,31 @@ std::vector<ColumnEncoding> columns_from_json(const Json& list) {
 }
 
 Encoding encoding_from_json(const Json& json) {
-  return {.directed = json.at("directed"),
-          .self_loops = json.at("self_loops"),
-          .node_inputs = columns_from_json(json.at("node_inputs")),
-          .edge_inputs = columns_from_json(json.at("edge_inputs")),
-          .edge_weights = json.at("edge_weights"),
-          .level = enum_named<Level>(kLevelNames, json.at("level").get<std::string>()),
-          .answer = enum_named<Answer>(kAnswerNames, json.at("answer").get<std::string>()),
-          .label = column_from_json(json.at("label")),
-          .data_settings = json.value("data_settings", std::map<std::string, std::string>())};
+  Encoding encoding = {
+      .edges = {.self_loops = json.at("self_loops"), .plan_version = json.value("plan_version", 1)},
+      .node_inputs = columns_from_json(json.at("node_inputs")),
+      .edge_inputs = columns_from_json(json.at("edge_inputs")),
+      .edge_weights = json.at("edge_weights"),
+      .level = enum_named<Level>(kLevelNames, json.at("level").get<std::string>()),
+      .answer = enum_named<Answer>(kAnswerNames, json.at("answer").get<std::string>()),
+      .label = column_from_json(json.at("label")),
+      .data_settings = json.value("data_settings", Options())};
+  if (!json.contains("plan_version")) {
+    encoding.edges.flow = json.at("directed") ? Flow::kOneWay : Flow::kUndirected;
+    return encoding;
+  }
+  encoding.edges.flow = enum_named<Flow>(kFlowNames, json.at("flow").get<std::string>());
+  encoding.summary_inputs = columns_from_json(json.at("summary_inputs"));
+  json.at("direction_inputs").get_to(encoding.direction_inputs);
+  json.at("weight_unit").get_to(encoding.weight_unit);
+  json.at("threshold").get_to(encoding.threshold);
+  encoding.positive = json.at("positive") == 0 ? 0 : 1;
+  const bool needs_directions = encoding.direction_inputs || !encoding.summary_inputs.empty();
+  if (needs_directions && (encoding.edges.flow != Flow::kBothWays || encoding.edges.plan_version < 2))
+    fail_usage("it reads directions that its edges do not have");
+  if (encoding.threshold != 0.5 && encoding.answer == Answer::kClass && encoding.label.width() != 2)
+    fail_usage("its threshold needs two classes");
+  return encoding;
 }
 
 NetworkConfig network_from_json(const Json& json, const TensorFile& file) {
@@ -83,6 +126,7 @@ NetworkConfig network_from_json(const Json& json, const TensorFile& file) {
 NetworkConfig fitted_to(NetworkConfig config, const Encoding& encoding) {
   config.node_inputs = encoding.node_widths();
   config.block.edge_inputs = encoding.edge_widths();
+  config.block.directed = encoding.edges.flow == Flow::kBothWays;
   config.outputs = encoding.label.width();
   if (encoding.level == Level::kNode) {
     config.readout.clear();
@@ -95,7 +139,8 @@ NetworkConfig fitted_to(NetworkConfig config, const Encoding& encoding) {
 }  // namespace
 
 Encoding stored_encoding(const TensorFile& file) {
-  if (file.text("kind") != kKind) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kKind);
+  if (file.text("kind") != kGraphModelKind)
+    fail(file.path, "it holds a ", file.text("kind"), ", not a ", kGraphModelKind);
   try {
     return encoding_from_json(Json::parse(file.text("encoding")));
   } catch (const Json::exception& error) {
@@ -133,8 +178,14 @@ std::map<std::string, std::string> GraphModel::describe() const {
                         {"sum_scale", config.sum_scale},
                         {"global", config.block.global},
                         {"mean_log_degree", config.block.mean_log_degree}};
-  const Json encoding = {{"directed", encoding_.directed},
-                         {"self_loops", encoding_.self_loops},
+  const Json encoding = {{"plan_version", encoding_.edges.plan_version},
+                         {"flow", kFlowNames[static_cast<size_t>(encoding_.edges.flow)]},
+                         {"summary_inputs", columns_to_json(encoding_.summary_inputs)},
+                         {"direction_inputs", encoding_.direction_inputs},
+                         {"weight_unit", encoding_.weight_unit},
+                         {"positive", encoding_.positive},
+                         {"threshold", encoding_.threshold},
+                         {"self_loops", encoding_.edges.self_loops},
                          {"node_inputs", columns_to_json(encoding_.node_inputs)},
                          {"edge_inputs", columns_to_json(encoding_.edge_inputs)},
                          {"edge_weights", encoding_.edge_weights},
@@ -142,7 +193,7 @@ std::map<std::string, std::string> GraphModel::describe() const {
                          {"answer", kAnswerNames[static_cast<size_t>(encoding_.answer)]},
                          {"label", column_to_json(encoding_.label)},
                          {"data_settings", encoding_.data_settings}};
-  return {{"kind", kKind},
+  return {{"kind", kGraphModelKind},
           {"network", network.dump()},
           {"encoding", encoding.dump(-1, ' ', false, Json::error_handler_t::replace)}};
 }

@@ -6,6 +6,8 @@
 
 namespace napgnn {
 
+inline constexpr const char* kGraphModelKind = "graph network";
+
 /// The encoding of a graph model, from read_model_file().
 Encoding stored_encoding(const TensorFile& file);
 
@@ -22,6 +24,7 @@ class GraphModel {
   std::map<std::string, std::string> describe() const;
 
   const Encoding& encoding() const { return encoding_; }
+  void set_threshold(double threshold) { encoding_.threshold = threshold; }
   const Network& network() const { return network_; }
   Backend& backend() const { return network_.parameters().backend(); }
 

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/borrowed_numbers.hpp"
+#include "core/notes.hpp"
 #include "core/system_memory.hpp"
 #include "cpu/cpu.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/edge_transforms.hpp"
 #include "datasets/graph/edges.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/notation.hpp"
 #include "models/graph/neighborhoods.hpp"
 
 namespace napgnn {
@@ -67,39 +68,19 @@ Matrix checked(Matrix all, const Dataset& data, Level level) {
 
 }  // namespace
 
-void conform(Column& column, const ColumnEncoding& expected, const std::string& source) {
-  if (column.width != 1 || column.categorical == expected.categorical) return;
-  own_numbers(column);
-  column = expected.categorical ? as_categories(column) : as_numbers(column, source);
-}
-
-void conform_inputs(Dataset& data, const Encoding& encoding) {
-  for (const bool of_edges : {false, true}) {
-    for (const ColumnEncoding& expected : of_edges ? encoding.edge_inputs : encoding.node_inputs) {
-      Column* const column = find_column(of_edges ? data.edge_columns : data.node_columns, expected.name);
-      if (column == nullptr) continue;  // EncodedRows says so.
-      conform(*column, expected, data.source);
-      column->name = expected.name;
-      // An added loop has 0 in a feature, and 1 in a weight.
-      if (!column->is_label()) column->role = Role::kFeature;
-    }
-  }
-}
-
-EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& on_edges,
-                         const Notify& on_values) {
-  for (std::vector<Column>* columns : {&data.node_columns, &data.graph_columns}) {
-    for (Column& column : *columns) column.role = column.is_label() ? Role::kAttribute : column.role;
-  }
-  std::map<std::string, std::string> to_do = encoding.data_settings;
+EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& notify) {
+  Options to_do = encoding.data_settings;
   for (const auto& done : data.settings) to_do.erase(done.first);
+  for (const ColumnEncoding& input : encoding.node_inputs) {
+    Column* const column = find_column(data.node_columns, input.name);
+    if (column != nullptr) column->role = Role::kFeature;  // Even if it is this file's label.
+  }
   Column* const weight = to_do.contains("weight") ? find_column(data.edge_columns, to_do["weight"]) : nullptr;
   if (weight != nullptr && weight->width == 1) {
     for (Column& column : data.edge_columns)
       column.role = column.role == Role::kWeight ? Role::kAttribute : column.role;
-    make_weight(*weight = as_numbers(*weight, data.source), data.source, on_values);
+    make_weight(*weight = to_numbers(*weight, {}, data.source), data.source, notify);
   }
-  transform_edges(data, to_do, on_edges);
   for (const ColumnEncoding& input : encoding.edge_inputs) {
     // With no edges a column may be left out, though the added loops need it.
     if (data.num_edges() > 0) break;
@@ -107,9 +88,10 @@ EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& o
     data.edge_columns.push_back(
         {input.name, Role::kFeature, input.categorical, input.categorical ? 1 : input.width()});
   }
-  conform_inputs(data, encoding);
-  prepare_edges(data, {encoding.directed, encoding.self_loops}, on_edges);
-  return {std::move(data), encoding, on_values};
+  conform_inputs(data, encoding, {}, notify);
+  transform_edges(data, to_do, encoding.edges.plan_version, or_silence({}));
+  prepare_edges(data, encoding.edges);
+  return {std::move(data), encoding, notify};
 }
 
 bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size) {
@@ -125,8 +107,8 @@ bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batc
   return floats * std::min(batch_size, data.num_graphs()) / data.num_graphs() > kMostFloats;
 }
 
-Matrix read_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Reading reading) {
-  if (is_large(model, graphs, batch_size)) return read_by_layers(model, graphs, reading);
+Matrix run_model(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Output output) {
+  if (is_large(model, graphs, batch_size)) return run_by_layers(model, graphs, output);
   const Network& network = model.network();
   Matrix all;
   for (int64_t first = 0; first < graphs.num_graphs(); first += batch_size) {
@@ -134,18 +116,18 @@ Matrix read_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t ba
         graphs.batch(model.backend(), counting(first, std::min(batch_size, graphs.num_graphs() - first)));
     Pass pass;
     const Tensor result =
-        reading == Reading::kOutputs ? network.forward(batch, pass) : network.node_embeddings(batch, pass);
-    append(all, reading == Reading::kGraphEmbeddings && batch.membership
+        output == Output::kLogits ? network.forward(batch, pass) : network.node_embeddings(batch, pass);
+    append(all, output == Output::kGraphEmbeddings && batch.membership
                     ? network.graph_embeddings(result, batch)
                     : result);
   }
-  const bool by_node = reading == Reading::kGraphEmbeddings && model.encoding().level == Level::kNode;
+  const bool by_node = output == Output::kGraphEmbeddings && model.encoding().level == Level::kNode;
   if (by_node) return means_by_graph(all, graphs.data().node_offsets);
   return all;
 }
 
-Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Reading reading,
-                      int64_t part_edges) {
+Matrix run_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Output output,
+                     int64_t part_edges) {
   constexpr int64_t kEdgesPerNode = 8;  // What a receiver counts for in the size of a part.
   const Network& network = model.network();
   const int64_t num_nodes = graphs.data().num_nodes();
@@ -153,7 +135,7 @@ Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Read
   Pass pass;
   Matrix rows;
   for (size_t layer = 0; layer <= network.blocks().size(); ++layer) {
-    const bool answers = layer == network.blocks().size() && reading == Reading::kOutputs;
+    const bool answers = layer == network.blocks().size() && output == Output::kLogits;
     Matrix next;
     reserve_large(next.values, num_nodes * (answers ? network.config().outputs : network.config().block.dim));
     while (next.rows < num_nodes) {
@@ -173,17 +155,21 @@ Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Read
     }
     rows = std::move(next);
   }
-  if (reading == Reading::kGraphEmbeddings) return means_by_graph(rows, graphs.data().node_offsets);
+  if (output == Output::kGraphEmbeddings) return means_by_graph(rows, graphs.data().node_offsets);
   return rows;
 }
 
 Prediction predict_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size) {
   const Encoding& encoding = model.encoding();
   Prediction result = {
-      checked(read_all(model, graphs, batch_size, Reading::kOutputs), graphs.data(), encoding.level)};
+      checked(run_model(model, graphs, batch_size, Output::kLogits), graphs.data(), encoding.level)};
   const int64_t width = result.values.cols;
   if (encoding.answer == Answer::kClass) {
     result.classes = classify_rows({result.values.values.data(), result.values.rows, width, width});
+    for (int64_t row = 0; encoding.threshold != 0.5 && row < result.values.rows; ++row) {
+      const bool found = result.values.row(row)[encoding.positive] > encoding.threshold;
+      result.classes[row] = found ? encoding.positive : 1 - encoding.positive;
+    }
     return result;
   }
   for (int64_t row = 0; row < result.values.rows; ++row) {
@@ -199,8 +185,8 @@ Prediction predict_all(const GraphModel& model, const EncodedGraphs& graphs, int
 }
 
 Matrix embed_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level) {
-  const Reading reading = level == Level::kNode ? Reading::kNodeEmbeddings : Reading::kGraphEmbeddings;
-  return checked(read_all(model, graphs, batch_size, reading), graphs.data(), level);
+  const Output output = level == Level::kNode ? Output::kNodeEmbeddings : Output::kGraphEmbeddings;
+  return checked(run_model(model, graphs, batch_size, output), graphs.data(), level);
 }
 
 }  // namespace napgnn

@@ -6,31 +6,26 @@
 
 namespace napgnn {
 
-enum class Reading {
-  kOutputs,  ///< Raw, for every node or every graph.
+enum class Output {
+  kLogits,  ///< Raw, for every node or every graph.
   kNodeEmbeddings,
   kGraphEmbeddings,
 };
 
-/// Makes columns that the model reads text or numbers, as they were in training.
-void conform_inputs(Dataset& data, const Encoding& encoding);
-void conform(Column& column, const ColumnEncoding& expected, const std::string& source);
-
 /// Does to `data` what was done to the training data, as far as its settings do not say that it was.
-/// `on_edges` hears what that changed, and `on_values` of values that the model cannot use.
-EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& on_edges,
-                         const Notify& on_values);
+/// `notify` hears of values that the model cannot be trusted with.
+EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& notify);
 
-/// A batch at a time, or read_by_layers() if is_large().
-Matrix read_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Reading reading);
+/// A batch at a time, or run_by_layers() if is_large().
+Matrix run_model(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Output output);
 
 /// Whether it is a model of nodes that a pass over a whole batch would take much memory for.
 bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size);
 
 /// The same result for a model of nodes with no global attention, a block at a time over all nodes, in parts
 /// of about `part_edges`. It holds two layers' rows on the host, and one part on the device.
-Matrix read_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Reading reading,
-                      int64_t part_edges = 1 << 17);
+Matrix run_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Output output,
+                     int64_t part_edges = 1 << 17);
 
 /// In the user's units. Throws, naming the row, if an output is not finite.
 Prediction predict_all(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size);

@@ -29,7 +29,8 @@ GraphBatch GraphPart::on(Backend& backend) const {
   return {.graph = Graph(backend, num_senders, num_receivers, src, dst),
           .edges = edges.on(backend),
           .edge_weights = weights ? Tensor(backend, std::ssize(src), 1, *weights) : Tensor(),
-          .whole_degrees = degrees};
+          .whole_degrees = degrees,
+          .edge_signs = signs ? Tensor(backend, std::ssize(src), 1, *signs) : Tensor()};
 }
 
 Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
@@ -78,6 +79,8 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
   }
   for (size_t i = 0; graphs_.edge_weights() && i < edges.size(); ++i)
     (*part.weights)[i] *= (*graphs_.edge_weights())[edges[i]];
+  if (graphs_.is_directed())
+    part.signs = graphs_.edge_signs(edges, part.weights ? std::span(*part.weights) : std::span<float>());
   part.edges = graphs_.edges().gather(edges);
 
   part.num_senders = std::ssize(nodes);

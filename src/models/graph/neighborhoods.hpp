@@ -9,7 +9,7 @@ struct GraphPart {
   int64_t num_senders = 0, num_receivers = 0;
   std::vector<int32_t> src, dst;
   HostInputs edges;
-  std::optional<std::vector<float>> weights;
+  std::optional<std::vector<float>> weights, signs;
   WholeDegrees degrees;
 
   /// It has no inputs of nodes.

@@ -12,8 +12,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* kReasonerKind = "reasoner";
-
 Json probe_to_json(const Probe& probe) {
   return {
       {"name", probe.name},          {"stage", name_of(probe.stage)}, {"location", name_of(probe.location)},
@@ -64,8 +62,6 @@ reasoning::Reasoner build(Backend& backend, const TensorFile& file) {
 
 }  // namespace
 
-bool holds_reasoner(const TensorFile& file) { return file.text("kind") == kReasonerKind; }
-
 std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& model) {
   const reasoning::Config& config = model.config();
   const Json network = {{"processor", config.processor},
@@ -89,7 +85,8 @@ std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& 
 }
 
 reasoning::Reasoner load_reasoner(Backend& backend, const TensorFile& file) {
-  if (!holds_reasoner(file)) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kReasonerKind);
+  if (file.text("kind") != kReasonerKind)
+    fail(file.path, "it holds a ", file.text("kind"), ", not a ", kReasonerKind);
   try {
     reasoning::Reasoner model = build(backend, file);
     restore_weights(file, model.parameters().list());

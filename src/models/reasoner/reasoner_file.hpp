@@ -5,7 +5,7 @@
 
 namespace napgnn {
 
-bool holds_reasoner(const TensorFile& file);
+inline constexpr const char* kReasonerKind = "reasoner";
 
 /// The metadata that load_reasoner() needs beside the weights.
 std::map<std::string, std::string> describe_reasoner(const reasoning::Reasoner& model);

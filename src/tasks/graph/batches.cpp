@@ -9,7 +9,7 @@
 namespace napgnn {
 
 GraphBatches::GraphBatches(const GraphModel& model, const LabelledGraphs& data, GraphScorer& scorer,
-                           const PartMembers& train, const TrainOptions& options)
+                           const PartMembers& train, const GraphOptions& options)
     : model_(model),
       data_(data),
       scorer_(scorer),
@@ -49,7 +49,7 @@ void GraphBatches::name_rows(const std::vector<int32_t>& names) {
                  row_names_.emplace(backend, std::ssize(names)).data());
 }
 
-void GraphBatches::load(int64_t step, WorkShare share) {
+void GraphBatches::load(int64_t step, Shard share) {
   const bool never_changes = !sampler_ && steps_per_epoch() == 1;
   if (never_changes && whole_) return;
   whole_.reset();

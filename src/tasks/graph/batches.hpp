@@ -10,11 +10,11 @@ class GraphBatches {
  public:
   /// The arguments must outlive it.
   GraphBatches(const GraphModel& model, const LabelledGraphs& data, GraphScorer& scorer,
-               const PartMembers& train, const TrainOptions& options);
+               const PartMembers& train, const GraphOptions& options);
 
   int64_t steps_per_epoch() const { return (std::ssize(order_) - 1) / options_.batch_size + 1; }
 
-  void load(int64_t step, WorkShare share);
+  void load(int64_t step, Shard share);
 
   /// The share's part of the mean loss over the whole batch. Absent if the share is empty.
   Tensor loss(Loss kind, int64_t step) const;
@@ -30,7 +30,7 @@ class GraphBatches {
   const LabelledGraphs& data_;
   GraphScorer& scorer_;
   const PartMembers& train_;
-  const TrainOptions& options_;
+  const GraphOptions& options_;
   std::optional<NeighborSampler> sampler_;
 
   std::vector<int64_t> order_;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/names.hpp"
 #include "core/system_memory.hpp"
 #include "datasets/graph/columns.hpp"
+#include "nn/blocks.hpp"
 
 namespace napgnn {
 namespace {
@@ -27,8 +29,8 @@ int64_t input_width(const Dataset& data) {
 
 }  // namespace
 
-TrainOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
-  TrainOptions options;
+GraphOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
+  GraphOptions options;
   options.schedule = "cosine";
   options.warmup = 0.05;
   options.clip = 1;
@@ -64,17 +66,17 @@ TrainOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
   return options;
 }
 
-void check_step_fits(const Dataset& data, Level level, const TrainOptions& options) {
+void check_step_fits(const Dataset& data, Level level, const GraphOptions& options, bool direction_inputs) {
   const auto all_nodes = static_cast<double>(data.num_nodes());
   // At the least: a directed file may or may not list the reverses itself.
-  const double degree = static_cast<double>(data.num_edges()) * (data.directed ? 1 : 2) / all_nodes + 1;
-  const std::string& name = options.aggregator;
-  const bool by_edge = feature_width(data.edge_columns) > 0 || name == "std" || name == "pna" ||
-                       name == "gatv2" || name == "lcm";
-  const bool attends = name == "nap" || name == "softmax" || name == "bert" || name == "non";
+  const double degree =
+      static_cast<double>(data.num_edges()) * (data.directed && !direction_inputs ? 1 : 2) / all_nodes + 1;
+  const Aggregator& aggregator = find_named(aggregators(), "aggregator", options.aggregator);
+  const bool by_edge = direction_inputs || feature_width(data.edge_columns) > 0 || aggregator.holds_edge_rows;
   constexpr double kRowsPerNode = 11;  // That a block keeps for the backward pass.
   constexpr double kIndexFloats = 6;   // An edge, in the graph and its transpose.
-  const double edge_floats = (by_edge ? options.dim : 0) + (attends ? options.heads : 0);
+  const double edge_floats =
+      (by_edge ? options.dim : 0) + (aggregator.holds_edge_weights ? options.heads : 0);
 
   const bool sampled = options.fanout > 0;
   const double edges_each = sampled ? std::min<double>(degree, options.fanout) : degree;

@@ -6,85 +6,130 @@
 #include "datasets/formats/common/attributes.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/notation.hpp"
+#include "datasets/graph/validate.hpp"
 #include "datasets/load/load.hpp"
-#include "models/graph/inference.hpp"
+#include "models/graph/matching.hpp"
 
 namespace napgnn {
 namespace {
 
-/// Categories that came from numbers must come from numbers again, so that 1.0 still matches 1. Any others
-/// must keep their spelling, even if this file has only those that look like numbers.
-bool came_from_text(const ColumnEncoding& column) {
-  return std::any_of(column.categories.begin(), column.categories.end(), [](const std::string& name) {
-    const std::optional<double> number = parse_number(name);
-    return !number || number_text(*number) != name;
-  });
+Dataset read_source(DataSource& source, ReadOptions reading, const Notify& notify) {
+  if (!source.loaded) {
+    reading.files_read = source.files_read;
+    return load_dataset(source.name, notify, reading);
+  }
+  for (const Option& option : having(data_options(), Option::kOfReader)) {
+    if (source.options.contains(option.name))
+      fail_usage(flag_of(option.name), " applies only to reading a file");
+  }
+  validate(*source.loaded);
+  return std::move(*source.loaded);
 }
 
-/// A new file need not have the split column or the weights of the old one, and may bring its own label.
-void drop_inapplicable(DataSettings& settings, const DataSettings& given, Dataset& data,
-                       const Notify& notify) {
-  const auto lacks = [&](const char* setting, std::vector<Column>& columns) {
-    if (!settings.contains(setting) || given.contains(setting)) return false;
-    const std::string& list = settings[setting];
-    return list != "none" && list.find('*') == list.npos && find_column(columns, list) == nullptr &&
-           find_column(columns, list.substr(0, list.find(','))) == nullptr;
-  };
-  if (lacks("split_column", data.node_columns) && lacks("split_column", data.graph_columns)) {
-    if (data.splits.empty())
-      notify(concat(data.source, " has no column '", settings["split_column"], "' to give a split"));
-    settings.erase("split_column");
-  }
-  if (lacks("weight", data.edge_columns)) settings.erase("weight");
-  if (find_label(data) && lacks("label", data.node_columns) && lacks("label", data.graph_columns))
-    settings.erase("label");
-}
-
-}  // namespace
-
-Dataset load_for_model(const std::string& name, const DataSettings& given, const Encoding& encoding,
-                       ModelUse use, const Notify& notify) {
-  using enum DataOption::Kept;
-  DataSettings settings = given;
-  for (const DataOption& option : data_options()) {
-    const bool applies = option.kept == kAlways || (option.kept == kForScoring && use == ModelUse::kScore);
-    const auto kept = encoding.data_settings.find(option.name);
-    if (applies && kept != encoding.data_settings.end()) settings.insert(*kept);
-    if (option.kept != kInModel || settings.erase(option.name) == 0) continue;
-    if (kept == encoding.data_settings.end() || kept->second != given.at(option.name))
-      notify(option.flag() + " is ignored: the model reads its columns as it did in training");
-  }
-  if (use == ModelUse::kPredict) {
-    for (const char* unneeded : {"label", "split_column", "make_splits", "split_seed"})
-      settings.erase(unneeded);
-  } else if (given.contains("split_column") != given.contains("make_splits")) {
-    settings.erase(given.contains("split_column") ? "make_splits" : "split_column");
-    if (given.contains("split_column")) settings.erase("split_seed");
-  }
-
-  ReadOptions options = read_options(settings);
-  options.least_borrowed_bytes = kLargeFeatureBytes;
-  const auto hint = [&options](const char* unit, const ColumnEncoding& column) {
-    if (came_from_text(column)) options.text_columns.insert(text_column_key(unit, column.name));
+ReadOptions reading_for(const Encoding& encoding, const Options& given) {
+  ReadOptions reading = read_options(given);
+  reading.least_borrowed_bytes = kLargeFeatureBytes;
+  reading.usual_endpoints = split_at(value_of(encoding.data_settings, "endpoints"), ',');
+  reading.usual_id_column = value_of(encoding.data_settings, "id_column");
+  const auto hint = [&reading](const char* unit, const ColumnEncoding& column) {
+    if (came_from_text(column)) reading.text_columns.insert(text_column_key(unit, column.name));
   };
   for (const ColumnEncoding& column : encoding.node_inputs) hint("node", column);
   for (const ColumnEncoding& column : encoding.edge_inputs) hint("edge", column);
   hint(level_name(encoding.level), encoding.label);
-  Dataset data = load_dataset(name, notify, options);
+  return reading;
+}
 
-  drop_inapplicable(settings, given, data, notify);
-  if (use == ModelUse::kScore) {
-    if (!find_label(data)) settings.emplace("label", encoding.label.name);
-    if (settings.contains("label") && encoding.answer == Answer::kNumbers) settings["regression"] = "true";
-    if (settings.contains("label") && encoding.answer == Answer::kClass)
-      settings["categorical"] = settings["label"];
+bool has_listed(const std::string& list, std::vector<Column>& columns) {
+  return list == "none" || list.find('*') != list.npos || find_column(columns, list) != nullptr ||
+         find_column(columns, list.substr(0, list.find(','))) != nullptr;
+}
+
+/// The model's options that this data has the columns for, and has not had already.
+Options replayed_options(const Encoding& encoding, Dataset& data, const Options& given, DataUse use) {
+  const Options& kept = encoding.data_settings;
+  Options options;
+  const auto replay = [&](const char* name, bool applies) {
+    if (applies && kept.contains(name) && !data.settings.contains(name)) options[name] = kept.at(name);
+  };
+  const auto of_rows = [&](const std::string& list) {
+    return has_listed(list, data.node_columns) || has_listed(list, data.graph_columns);
+  };
+  for (const char* name : {"undirected", "drop_duplicates", "drop_loops"}) replay(name, true);
+  replay("weight", has_listed(value_of(kept, "weight"), data.edge_columns));
+  if (use == DataUse::kRead) return options;
+  replay("largest_component", true);
+  replay("split_column", !given.contains("make_splits") && of_rows(value_of(kept, "split_column")));
+  const std::optional<Label> own = find_label(data);
+  const std::string name = value_of(kept, "label", encoding.label.name);
+  if (of_rows(name) ? !own || kept.contains("label") : !own && use == DataUse::kScore)
+    options["label"] = name;
+  const std::string label =
+      value_of(given, "label", value_of(options, "label", own ? own->column->name : ""));
+  const bool kind_is_given = given.contains("regression") || given.contains("categorical");
+  if (use == DataUse::kTrain && (label != name || kind_is_given)) return options;
+  replay("unlabelled", true);
+  replay("positive", use == DataUse::kTrain);
+  if (encoding.answer == Answer::kNumbers) options["regression"] = "true";
+  replay("categorical", use == DataUse::kTrain && encoding.answer == Answer::kClass &&
+                            value_of(kept, "categorical") == name);
+  return options;
+}
+
+/// Keeps the model's inputs on a side where the data has them all, unless the user chose others.
+void take_inputs(std::vector<Column>& columns, const std::vector<ColumnEncoding>& inputs,
+                 const std::string& source, const Options& given, const Notify& notify) {
+  if (given.contains("features") || given.contains("exclude")) return;
+  conform_columns(columns, inputs, chosen_notations(given), source, notify);
+  if (inputs.empty() || !has_columns(columns, inputs)) return;
+  for (Column& column : columns) {
+    const bool known =
+        std::any_of(inputs.begin(), inputs.end(), [&](const auto& one) { return one.name == column.name; });
+    if (known || column.role != Role::kFeature) continue;
+    column.role = Role::kAttribute;
+    column.remark = "the model of --init does not read it";
   }
-  apply_settings(data, settings, Purpose::kKeep, notify);
-  conform_inputs(data, encoding);
+}
+
+}  // namespace
+
+Dataset planned_data(DataSource source, DataUse use, const Notify& notify) {
+  ReadOptions reading = read_options(source.options);
+  if (use == DataUse::kTrain) reading.least_borrowed_bytes = kLargeFeatureBytes;
+  Dataset data = read_source(source, reading, notify);
+  apply_plan(data, source.options, use, notify);
+  return data;
+}
+
+Dataset data_for_model(DataSource source, const Encoding& encoding, DataUse use, const Notify& notify) {
+  Options& given = source.options;
+  if (use != DataUse::kTrain) {
+    for (const auto& [name, value] : take_options(given, having(data_options(), Option::kInEncoding))) {
+      if (value != value_of(encoding.data_settings, name))
+        notify(flag_of(name) + " is ignored: the model reads its columns as it did in training");
+    }
+    given["plan_version"] = std::to_string(encoding.edges.plan_version);
+  }
+  if (use == DataUse::kRead) {
+    for (const char* unneeded : {"label", "split_column", "make_splits", "split_seed", "unlabelled"})
+      given.erase(unneeded);
+  }
+  Dataset data = read_source(source, reading_for(encoding, given), notify);
+  Options options = overlay(replayed_options(encoding, data, given, use), given);
+  if (use == DataUse::kTrain) {
+    apply_plan(data, options, use, notify);
+    take_inputs(data.node_columns, encoding.node_inputs, data.source, given, notify);
+    take_inputs(data.edge_columns, encoding.edge_inputs, data.source, given, notify);
+    return data;
+  }
+  if (use == DataUse::kRead) options["split_column"] = "none";
+  conform_inputs(data, encoding, chosen_notations(given), notify);
+  apply_plan(data, options, use, notify);
   for (std::vector<Column>* columns : {&data.node_columns, &data.graph_columns}) {
     for (Column& column : *columns) {
-      if (column.is_label() && use == ModelUse::kPredict) column.role = Role::kAttribute;
-      if (column.is_label() && encoding.answer == Answer::kClass) conform(column, encoding.label, name);
+      if (use == DataUse::kScore && column.is_label() && encoding.answer == Answer::kClass)
+        conform(column, encoding.label, {}, data.source, notify);
     }
   }
   return data;

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "datasets/load/settings.hpp"
+// Replaying a model's data plan.
+
+#include "datasets/load/data_plan.hpp"
 #include "models/graph/encoding.hpp"
+#include "tasks/kinds.hpp"
 
 namespace napgnn {
 
-enum class ModelUse { kScore, kPredict };
+/// Reads the data, unless it is loaded, and applies the plan.
+Dataset planned_data(DataSource source, DataUse use, const Notify& notify);
 
-/// Reads data as the model's training data was read: with the settings that the model kept, under those
-/// `given`, and with each column as text or as numbers as it was then.
-Dataset load_for_model(const std::string& name, const DataSettings& given, const Encoding& encoding,
-                       ModelUse use, const Notify& notify);
+/// Reads data as the model's training data was read: with the options that the model kept, under those that
+/// are given. `use` is kRead to predict, kScore, or kTrain to fine-tune.
+Dataset data_for_model(DataSource source, const Encoding& encoding, DataUse use, const Notify& notify);
 
 }  // namespace napgnn

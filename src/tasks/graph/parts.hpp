@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/fail.hpp"
 #include "datasets/graph/labels.hpp"
-#include "train/task.hpp"
+#include "tasks/graph/options.hpp"
+#include "tasks/graph/seen_rows.hpp"
 
 namespace napgnn {
 
@@ -13,12 +13,15 @@ struct PartMembers {
 
 using Parts = std::array<PartMembers, 3>;
 
-/// The data set's own split number `split`; or, if it has none, a seeded 60/20/20. With `folds`, the
+/// The data set's own split number `options.split`; or, if it has none, a seeded 60/20/20. With `folds`, the
 /// labelled rows are dealt into that many, class by class: fold `split` is the test part, and the next
 /// validates.
-Parts split_parts(const Dataset& data, Label label, const TrainOptions& options, const Notify& notify);
+RowParts split_rows(const Dataset& data, const GraphOptions& options, int plan_version);
 
-/// Everything that is labelled, as the test part.
-Parts all_as_test(const Dataset& data, Label label);
+/// Where split_rows() takes them from, in a few words.
+std::string split_origin(const Dataset& data, const GraphOptions& options);
+
+/// Those of the rows that have a label.
+Parts parts_of(const Dataset& data, const RowParts& rows);
 
 }  // namespace napgnn

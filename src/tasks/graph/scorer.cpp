@@ -4,9 +4,7 @@
 #include <cmath>
 
 #include "core/hash.hpp"
-#include "datasets/graph/edges.hpp"
 #include "models/graph/inference.hpp"
-#include "train/run_folder.hpp"
 
 namespace napgnn {
 
@@ -31,8 +29,11 @@ GraphBatch GraphScorer::batch(std::span<const int64_t> graphs, bool keep) {
 Outcomes GraphScorer::truth(const PartMembers& part) const {
   const Encoding& encoding = model_.encoding();
   const int64_t width = encoding.target_width();
-  Outcomes outcomes = {
-      .answer = encoding.answer, .width = encoding.label.width(), .units = encoding.label.scale};
+  Outcomes outcomes = {.answer = encoding.answer,
+                       .width = encoding.label.width(),
+                       .units = encoding.label.scale,
+                       .positive = encoding.positive,
+                       .threshold = encoding.threshold};
   outcomes.outputs.resize(part.rows.size() * outcomes.width);
   for (const int64_t row : part.rows) {
     std::copy_n(&data_.targets[row * width], width, std::back_inserter(outcomes.targets));
@@ -60,7 +61,7 @@ void GraphScorer::fill_by_layers(const PartMembers& part, Outcomes& outcomes) {
     weights.add(parameter.value.to_host());
   if (all_outputs_.rows == 0 || weights.value() != their_weights_) {
     all_outputs_ = {};
-    all_outputs_ = read_by_layers(model_, data_.inputs, Reading::kOutputs);
+    all_outputs_ = run_by_layers(model_, data_.inputs, Output::kLogits);
     their_weights_ = weights.value();
   }
   for (size_t i = 0; i < part.rows.size(); ++i)
@@ -76,33 +77,6 @@ Outcomes GraphScorer::outcomes(const PartMembers& part, bool keep_batches) {
     throw Diverged(concat("the model's outputs on ", data_.source(), " are not finite"));
   }
   return outcomes;
-}
-
-Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset given, const Settings& settings,
-                            const Notify& notify) {
-  const GraphModel model = GraphModel::load(backend, file);
-  const TrainOptions options = with_settings({}, overlay(stored_settings(file), settings));
-  const Metric& metric = choose_metric(options.metric, model.encoding());
-  require_label(given);
-  prepare_edges(given, {model.encoding().directed, model.encoding().self_loops}, notify);
-  const LabelledGraphs graphs(std::move(given), model.encoding(), notify);
-  const Dataset& data = graphs.inputs.data();
-  const Label label = require_label(data);
-
-  const bool unseen = data.splits.empty() && !settings.contains("seed") && !settings.contains("split") &&
-                      file.text("trained_on") != std::to_string(graphs.fingerprint());
-  if (unseen)
-    notify(data.source +
-           " has no split, and is not what the model was trained on, so all of it is test data");
-  const Parts parts = unseen ? all_as_test(data, label) : split_parts(data, label, options, notify);
-
-  GraphScorer scorer(model, graphs, options.batch_size, is_large(model, graphs.inputs, options.batch_size));
-  Scores scores = {metric.name};
-  for (const Part part : kParts) {
-    if (!parts[part].rows.empty())
-      scores.of[part] = metric.score(scorer.outcomes(parts[part], data.num_graphs() == 1));
-  }
-  return scores;
 }
 
 }  // namespace napgnn

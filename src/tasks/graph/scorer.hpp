@@ -21,7 +21,7 @@ struct LabelledGraphs {
 /// Scores a model on one part of a data set. The model and the data must outlive it.
 class GraphScorer {
  public:
-  /// With `by_layers` it runs read_by_layers() over all nodes, once for each state of the weights.
+  /// With `by_layers` it runs run_by_layers() over all nodes, once for each state of the weights.
   GraphScorer(const GraphModel& model, const LabelledGraphs& data, int64_t batch_size, bool by_layers)
       : model_(model), data_(data), batch_size_(batch_size), by_layers_(by_layers) {}
 
@@ -46,10 +46,5 @@ class GraphScorer {
   Matrix all_outputs_;
   uint64_t their_weights_ = 0;  ///< A digest.
 };
-
-/// Scores a saved model on each part of `data`. `settings` may change the metric, split, seed and batch size
-/// from those of its training. Other data than it was trained on, with no split of its own, is all test data.
-Scores evaluate_graph_model(Backend& backend, const TensorFile& file, Dataset data, const Settings& settings,
-                            const Notify& notify);
 
 }  // namespace napgnn

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "datasets/graph/edges.hpp"
-#include "models/graph/inference.hpp"
-#include "tasks/fine_tuning.hpp"
+#include "datasets/load/data_options.hpp"
 #include "tasks/graph/batches.hpp"
-#include "tasks/graph/defaults.hpp"
 #include "tasks/network_options.hpp"
+#include "train/calibration.hpp"
 
 namespace napgnn {
 namespace {
@@ -29,12 +28,31 @@ float mean_log_degree(const Dataset& data, const std::vector<int64_t>& graphs) {
   return sum > 0 ? static_cast<float>(sum / count) : 1;
 }
 
-NetworkConfig graph_network(const TrainOptions& options, const Dataset& data, const PartMembers& train) {
-  NetworkConfig config = network_config(options);
-  config.block.mean_log_degree = mean_log_degree(data, train.graphs);
+NetworkConfig graph_network(const RunPlan& plan, const EarlierModel* earlier) {
+  const Dataset& data = plan.data;
+  NetworkConfig config = network_config(plan.options);
+  config.readout = plan.options.readout;
+  config.block.global = plan.options.global;
+  config.block.mean_log_degree = mean_log_degree(data, plan.parts[kTrain].graphs);
   config.sum_scale =
       static_cast<float>(data.num_graphs()) / static_cast<float>(std::max<int64_t>(1, data.num_nodes()));
+  if (earlier != nullptr) {
+    const NetworkConfig& old = earlier->model.network().config();
+    config.block.mean_log_degree = old.block.mean_log_degree;
+    if (earlier->model.encoding().level == Level::kGraph) config.sum_scale = old.sum_scale;
+  }
   return config;
+}
+
+/// Makes each output scale * output + biases[column].
+void rescale_head(const Parameters& parameters, double scale, const std::vector<double>& biases) {
+  for (const Parameter& parameter : parameters.list()) {
+    if (parameter.section != Section::kHead) continue;
+    std::vector<float> values = parameter.value.to_host();
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] = static_cast<float>(scale * values[i] + (parameter.is_vector ? biases[i] : 0));
+    parameter.value.assign(values);
+  }
 }
 
 /// For each node its degree without loops, or for each graph its size, on a scale of 0, 1, 2, 3-4, 5-8 ...
@@ -50,48 +68,49 @@ std::vector<uint8_t> size_groups(const Dataset& data, Level level) {
   return groups;
 }
 
-GraphModel new_model(Backend& backend, const Dataset& data, Label label, const PartMembers& train,
-                     const TrainOptions& options, const GraphModel* init) {
-  if (train.rows.empty())
-    fail(data.source, "the training part has no labelled ", level_name(label.level), "s");
-  Encoding encoding = fit_encoding(data, *label.column, label.level, train.graphs, train.rows);
-  encoding.directed = options.directed;
-  encoding.self_loops = !options.no_self_loops;
-  NetworkConfig config = graph_network(options, data, train);
-  if (init != nullptr) {
-    encoding = carry_encoding(init->encoding(), std::move(encoding), data, *label.column);
-    config.block.mean_log_degree = init->network().config().block.mean_log_degree;
-    if (init->encoding().level == Level::kGraph) config.sum_scale = init->network().config().sum_scale;
-  }
-  return {backend, config, std::move(encoding), static_cast<uint64_t>(options.seed)};
-}
-
 class GraphTask final : public Task {
  public:
-  GraphTask(Backend& backend, Dataset data, TrainOptions options, const GraphModel* init,
-            const Notify& notify)
-      : options_(std::move(options)),
-        parts_(split_parts(data, require_label(data), options_, notify)),
-        model_(new_model(backend, data, require_label(data), parts_[kTrain], options_, init)),
-        graphs_(std::move(data), model_.encoding(), notify),
+  GraphTask(Backend& backend, RunPlan plan, const EarlierModel* earlier, const Notify& notify)
+      : options_(plan.options),
+        parts_(plan.parts),
+        model_(backend, graph_network(plan, earlier), plan.encoding, options_.seed),
+        graphs_(std::move(plan.data), model_.encoding(), notify),
         fingerprint_(graphs_.fingerprint()),
         scorer_(model_, graphs_, options_.batch_size, options_.fanout > 0),
         batches_(model_, graphs_, scorer_, parts_[kTrain], options_),
-        metric_(&choose_metric(options_.metric, model_.encoding())) {
+        metric_(&choose_metric(options_.metric, model_.encoding())),
+        seen_(std::move(plan.seen)),
+        outdated_(std::move(plan.outdated)),
+        table_(std::move(plan.table)) {
     if (!parts_[kVal].rows.empty() && std::isnan(metric_->score(scorer_.truth(parts_[kVal])))) {
       const std::string cause = metric_->name + " needs both classes among the validation labels";
       if (options_.metric != "auto") fail(graphs_.source(), cause, "; use --metric accuracy");
-      notify(cause + ", so the metric is accuracy");
+      table_.push_back({"metric", cause + ", so the metric is accuracy", true});
       metric_ = &choose_metric("accuracy", model_.encoding());
     }
     options_.metric = metric_->name;
+    table_.push_back(describe_network(options_));
+    // Otherwise the first epochs go to learning how rare a class is.
+    if (calibrates())
+      rescale_head(model_.network().parameters(), 1, prior_logits(scorer_.truth(parts_[kTrain])));
   }
 
   const TrainOptions& options() const override { return options_; }
+
+  Config config() const override {
+    Options values = to_options(options_);
+    for (const auto& [name, value] : model_.encoding().data_settings) {
+      const Option* const option = find_option(data_options(), name);
+      if (option != nullptr && !option->has(Option::kOfReader)) values[name] = option->checked(value);
+    }
+    values["plan_version"] = std::to_string(model_.encoding().edges.plan_version);
+    return {values, &GraphOptions::table(), 2};
+  }
+
   const Parameters& parameters() const override { return model_.network().parameters(); }
   int64_t steps_per_epoch() const override { return batches_.steps_per_epoch(); }
 
-  void take_share(WorkShare share, const Notify& notify) override {
+  void take_share(Shard share, const Notify& notify) override {
     Task::take_share(share, notify);
     const int64_t graphs = std::min(options_.batch_size, std::ssize(parts_[kTrain].graphs));
     if (options_.fanout > 0 || graphs >= share.count) return;
@@ -113,6 +132,24 @@ class GraphTask final : public Task {
     return metric_->score(scorer_.outcomes(parts_[part], part == kVal));
   }
 
+  std::optional<double> validate() override {
+    if (!has_validation()) return std::nullopt;
+    Outcomes outcomes = scorer_.outcomes(parts_[kVal], true);
+    outcomes.threshold = calibrates() && metric_->needs_threshold ? choose_threshold(outcomes) : 0.5;
+    return metric_->score(outcomes);
+  }
+
+  void calibrate() override {
+    if (!calibrates() || !has_validation()) return;
+    Outcomes outcomes = scorer_.outcomes(parts_[kVal], true);
+    const Calibration fit = fit_calibration(outcomes);
+    rescale_head(parameters(), fit.scale, fit.biases);
+    for (size_t i = 0; i < outcomes.outputs.size(); ++i)
+      outcomes.outputs[i] =
+          static_cast<float>(fit.scale * outcomes.outputs[i] + fit.biases[i % outcomes.width]);
+    model_.set_threshold(choose_threshold(outcomes));
+  }
+
   bool has_validation() const override { return !parts_[kVal].rows.empty(); }
 
   Breakdown breakdown() override {
@@ -124,7 +161,11 @@ class GraphTask final : public Task {
     const std::vector<uint8_t> groups = size_groups(graphs_.inputs.data(), model_.encoding().level);
     const auto range = std::minmax_element(groups.begin(), groups.end());
     for (int group = *range.first; group <= *range.second; ++group) {
-      Outcomes some = {.answer = all.answer, .width = all.width, .units = all.units};
+      Outcomes some = {.answer = all.answer,
+                       .width = all.width,
+                       .units = all.units,
+                       .positive = all.positive,
+                       .threshold = all.threshold};
       for (size_t i = 0; i < rows.size(); ++i) {
         if (groups[rows[i]] != group) continue;
         std::copy_n(&all.outputs[i * all.width], all.width, std::back_inserter(some.outputs));
@@ -146,22 +187,30 @@ class GraphTask final : public Task {
   std::map<std::string, std::string> describe_model() const override {
     auto metadata = model_.describe();
     metadata["trained_on"] = std::to_string(fingerprint_);
+    metadata[kSeenRowsKey] = seen_.text();
     return metadata;
   }
 
-  std::string summary() const override {
-    return concat(options_.aggregator, " with ", options_.layers, options_.layers == 1 ? " layer" : " layers",
-                  " of width ", options_.dim);
+  std::vector<Section> outdated_sections(const TensorFile& /*init*/) const override { return outdated_; }
+  PlanTable plan() const override { return table_; }
+
+  Json details() override {
+    if (parts_[kTest].rows.empty()) return Json::object();
+    return {{"metrics", all_metrics(scorer_.outcomes(parts_[kTest], false), model_.encoding())}};
   }
 
  private:
+  bool calibrates() const {
+    return model_.encoding().answer != Answer::kNumbers && model_.encoding().edges.plan_version > 1;
+  }
+
   Loss loss_kind() const {
     if (model_.encoding().answer == Answer::kClass) return Loss::kCrossEntropy;
     if (model_.encoding().answer == Answer::kLabels) return Loss::kBinaryCrossEntropy;
     return metric_->name == "mae" ? Loss::kAbsoluteError : Loss::kSquaredError;
   }
 
-  TrainOptions options_;
+  GraphOptions options_;
   Parts parts_;
   GraphModel model_;
   LabelledGraphs graphs_;
@@ -169,35 +218,16 @@ class GraphTask final : public Task {
   GraphScorer scorer_;
   GraphBatches batches_;
   const Metric* metric_;
+  SeenRows seen_;
+  std::vector<Section> outdated_;
+  PlanTable table_;
 };
-
-void note_inputs(const Dataset& data, const Notify& notify) {
-  const auto has_features = [](const std::vector<Column>& columns) {
-    return std::any_of(columns.begin(), columns.end(),
-                       [](const Column& column) { return column.role == Role::kFeature; });
-  };
-  if (!has_features(data.node_columns)) notify("the nodes have no features, so their degree is the input");
-  if (has_features(data.graph_columns)) notify("features of whole graphs are not used");
-}
 
 }  // namespace
 
-std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Settings& settings,
-                                      const Notify& notify, const TensorFile* init) {
-  std::optional<GraphModel> earlier;
-  if (init != nullptr) conform_inputs(data, earlier.emplace(GraphModel::load(backend, *init)).encoding());
-  const Label label = require_label(data);
-  const TrainOptions options =
-      with_settings(graph_defaults(data, label, with_settings({}, settings).fanout > 0), settings);
-  check_network_options(options);
-  if (options.fanout > 0 && label.level == Level::kGraph)
-    fail_usage("--fanout applies only to labels of nodes");
-  if (options.fanout > 0 && options.global)
-    fail_usage("--global needs whole graphs, so it does not go with --fanout");
-  if (backend.name() == "cpu") check_step_fits(data, label.level, options);
-  prepare_edges(data, {options.directed, !options.no_self_loops}, notify);
-  note_inputs(data, notify);
-  return std::make_unique<GraphTask>(backend, std::move(data), options, earlier ? &*earlier : nullptr,
+std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Options& options,
+                                      const Notify& notify, const EarlierModel* earlier) {
+  return std::make_unique<GraphTask>(backend, plan_run(backend, std::move(data), options, earlier), earlier,
                                      notify);
 }
 

@@ -2,16 +2,12 @@
 
 #include <memory>
 
-#include "core/fail.hpp"
-#include "model_file/tensor_file.hpp"
-#include "napgnn/dataset.hpp"
-#include "train/task.hpp"
+#include "tasks/graph/run_plan.hpp"
 
 namespace napgnn {
 
-/// A new model for the node or graph labels of `data`. Options that `settings` leaves out follow the data.
-/// It reads the data as `init` does, as far as that is possible.
-std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Settings& settings,
-                                      const Notify& notify, const TensorFile* init = nullptr);
+/// A new model for the node or graph labels of `data`. The arguments are those of plan_run().
+std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Options& options,
+                                      const Notify& notify, const EarlierModel* earlier = nullptr);
 
 }  // namespace napgnn

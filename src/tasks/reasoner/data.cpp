@@ -26,7 +26,7 @@ const clrs::Recipe& recipe_of(const std::string& generator) {
   return recipe_named(*parse_generator_name(generator));
 }
 
-clrs::StoredSplit protocol_split(const clrs::Recipe& recipe, Part part, const TrainOptions& options) {
+clrs::StoredSplit protocol_split(const clrs::Recipe& recipe, Part part, const ReasonerOptions& options) {
   const auto which = static_cast<clrs::Part>(part);
   const bool generalist = options.protocol == "generalist";
   clrs::StoredSplit split = generalist && !recipe.sparse ? clrs::generalist_split(recipe, which)
@@ -57,7 +57,7 @@ std::vector<Sample> cycled(std::span<const Sample> samples, int64_t index, int64
 
 class GeneratorData final : public AlgorithmData {
  public:
-  GeneratorData(const clrs::Recipe& recipe, TrainOptions options)
+  GeneratorData(const clrs::Recipe& recipe, ReasonerOptions options)
       : options_(std::move(options)),
         training_split_(protocol_split(recipe, kTrain, options_)),
         training_(recipe, training_split_.options),
@@ -106,7 +106,7 @@ class GeneratorData final : public AlgorithmData {
       clrs::make_sparse(training_.recipe().dataset_name(), signature_.probes, sample);
   }
 
-  TrainOptions options_;
+  ReasonerOptions options_;
   clrs::StoredSplit training_split_;
   clrs::Generator training_;
   Signature signature_;
@@ -115,7 +115,7 @@ class GeneratorData final : public AlgorithmData {
 
 class FileData final : public AlgorithmData {
  public:
-  FileData(SampleSet set, TrainOptions options, bool scored_by_graph, bool all_for_test)
+  FileData(SampleSet set, ReasonerOptions options, bool scored_by_graph, bool all_for_test)
       : options_(std::move(options)),
         signature_{set.algorithm, set.probes},
         samples_(std::move(set.samples)),
@@ -150,14 +150,14 @@ class FileData final : public AlgorithmData {
   }
 
  private:
-  TrainOptions options_;
+  ReasonerOptions options_;
   Signature signature_;
   std::vector<Sample> samples_;
   bool scored_by_graph_;
   std::array<std::span<const Sample>, 3> parts_;
 };
 
-AlgorithmList file_data(SampleSet set, const std::vector<Probe>& wanted, const TrainOptions& options,
+AlgorithmList file_data(SampleSet set, const std::vector<Probe>& wanted, const ReasonerOptions& options,
                         bool all_for_test) {
   const auto is_output = [](const Probe& probe) { return probe.stage == Stage::kOutput; };
   const bool by_graph =
@@ -203,18 +203,18 @@ bool ReasoningSource::sparse() const {
                      [](const std::string& generator) { return recipe_of(generator).sparse; });
 }
 
-AlgorithmList ReasoningSource::generated(const TrainOptions& options) const {
+AlgorithmList ReasoningSource::generated(const ReasonerOptions& options) const {
   AlgorithmList list;
   for (const std::string& generator : generators_)
     list.push_back(std::make_unique<GeneratorData>(recipe_of(generator), options));
   return list;
 }
 
-AlgorithmList ReasoningSource::for_training(const TrainOptions& options) const {
+AlgorithmList ReasoningSource::for_training(const ReasonerOptions& options) const {
   return file_ ? file_data(*file_, file_->probes, options, false) : generated(options);
 }
 
-AlgorithmList ReasoningSource::for_scoring(const TrainOptions& options,
+AlgorithmList ReasoningSource::for_scoring(const ReasonerOptions& options,
                                            const std::vector<Signature>& known) const {
   if (!file_) return generated(options);
   const auto match = std::find_if(known.begin(), known.end(),

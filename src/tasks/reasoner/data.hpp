@@ -5,6 +5,7 @@
 #include <span>
 
 #include "reasoning/config.hpp"
+#include "tasks/reasoner/options.hpp"
 #include "train/task.hpp"
 
 namespace napgnn {
@@ -44,13 +45,13 @@ class ReasoningSource {
   bool sparse() const;
 
   /// A file's samples are split 80, 10 and 10 in a hundred, in their order.
-  AlgorithmList for_training(const TrainOptions& options) const;
+  AlgorithmList for_training(const ReasonerOptions& options) const;
   /// A file's samples are all for the test, and are rewritten as those of `known` were.
-  AlgorithmList for_scoring(const TrainOptions& options,
+  AlgorithmList for_scoring(const ReasonerOptions& options,
                             const std::vector<reasoning::Signature>& known) const;
 
  private:
-  AlgorithmList generated(const TrainOptions& options) const;
+  AlgorithmList generated(const ReasonerOptions& options) const;
 
   std::vector<std::string> generators_;
   std::shared_ptr<const SampleSet> file_;

@@ -1,11 +1,14 @@
 #include "tasks/reasoner/predictions.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/csv.hpp"
 #include "core/names.hpp"
 #include "models/reasoner/graph_sample.hpp"
+#include "models/reasoner/reasoner_file.hpp"
 #include "reasoning/inference.hpp"
+#include "tasks/graph/model_data.hpp"
 
 namespace napgnn {
 namespace {
@@ -45,8 +48,8 @@ class CellText {
 };
 
 /// The outputs of a graph algorithm share one location. A row whose cells are all to be ignored is left out.
-Results write_outputs(const std::vector<Probe>& probes, const Sample& sample, const reasoning::Answer& answer,
-                      const CellText& text, AtomicFile& out) {
+Json write_outputs(const std::vector<Probe>& probes, const Sample& sample, const reasoning::Answer& answer,
+                   const CellText& text, AtomicFile& out) {
   std::vector<size_t> outputs;
   for (size_t i = 0; i < probes.size(); ++i) {
     if (probes[i].stage == Stage::kOutput) outputs.push_back(i);
@@ -78,17 +81,23 @@ Results write_outputs(const std::vector<Probe>& probes, const Sample& sample, co
 
 }  // namespace
 
-Results write_reasoning(const reasoning::Reasoner& model, const Dataset& data,
-                        const ReasoningRequest& request, AtomicFile& out, AtomicFile* hints,
-                        const Notify& notify) {
-  const size_t algorithm = choose_algorithm(model, request.algorithm.value_or(""));
+Json predict_with_reasoner(ModelRequest request, OutputFiles& files) {
+  const reasoning::Reasoner model = load_reasoner(request.backend, request.model);
+  const Dataset data = planned_data(std::move(request.data), DataUse::kRead, request.notify);
+  AtomicFile& out = *files.open("out");
+  AtomicFile* const hints = files.open("hints_out");
+  const Options& options = request.options;
+  const std::optional<std::string> source =
+      options.contains("source") ? std::optional(options.at("source")) : std::nullopt;
+  const size_t algorithm = choose_algorithm(model, value_of(options, "algorithm"));
   const std::vector<Probe>& probes = model.algorithms()[algorithm].probes;
   if (model.config().hints == "none") {
     if (hints) fail_usage("--hints-out does not apply: the model was trained with no hints");
-    if (!request.max_steps) fail_usage("the model predicts no hints that could settle: give --max-steps");
+    if (!options.contains("max_steps"))
+      fail_usage("the model predicts no hints that could settle: give --max-steps");
   }
   const Sample sample =
-      sample_on_graph(model.algorithms()[algorithm], model.config().sparse, data, request.source, notify);
+      sample_on_graph(model.algorithms()[algorithm], model.config().sparse, data, source, request.notify);
   const CellText text(data, sample);
   const auto write_hints = [&](int64_t step, const reasoning::Answer& cells) {
     for (size_t i = 0; hints && i < probes.size(); ++i) {
@@ -103,18 +112,19 @@ Results write_reasoning(const reasoning::Reasoner& model, const Dataset& data,
 
   constexpr int64_t kStepsPerNode = 3;  // Those of a depth-first search.
   constexpr int64_t kMostSteps = 1000;
-  const int64_t max_steps =
-      request.max_steps.value_or(std::min(kMostSteps, kStepsPerNode * sample.num_nodes));
+  const int64_t max_steps = options.contains("max_steps")
+                                ? std::stoll(options.at("max_steps"))
+                                : std::min(kMostSteps, kStepsPerNode * sample.num_nodes);
   reasoning::SteppedRun run(model, algorithm, sample);
   do {
     run.step();
     write_hints(run.steps(), run.hints());
   } while (!run.settled() && run.steps() < max_steps);
-  Results results = write_outputs(probes, sample, run.outputs(), text, out);
-  results.insert(results.end(), {{"algorithm", model.algorithms()[algorithm].name},
-                                 {"mode", model.config().sparse ? "sparse" : "dense"},
-                                 {"steps", run.steps()},
-                                 {"stopped", run.settled() ? "settled" : "max_steps"}});
+  Json results = write_outputs(probes, sample, run.outputs(), text, out);
+  results.update({{"algorithm", model.algorithms()[algorithm].name},
+                  {"mode", model.config().sparse ? "sparse" : "dense"},
+                  {"steps", run.steps()},
+                  {"stopped", run.settled() ? "settled" : "max_steps"}});
   return results;
 }
 

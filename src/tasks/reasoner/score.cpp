@@ -1,8 +1,10 @@
 #include "tasks/reasoner/score.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "datasets/generators/clrs/rewrites.hpp"
 #include "datasets/generators/salsa/salsa.hpp"
 #include "models/reasoner/reasoner_file.hpp"
@@ -94,9 +96,9 @@ AlgorithmScore score_algorithm(const Reasoner& model, const AlgorithmData& data,
 
 }  // namespace
 
-ResultRow AlgorithmScore::row() const {
-  ResultRow cells = {{"algorithm", algorithm}, {"nodes", nodes}, {"samples", samples}};
-  for (const clrs::NamedScore& metric : metrics) cells.emplace_back(metric.name, metric.value);
+Json AlgorithmScore::row() const {
+  Json cells = {{"algorithm", algorithm}, {"nodes", nodes}, {"samples", samples}};
+  for (const clrs::NamedScore& metric : metrics) cells[metric.name] = metric.value;
   return cells;
 }
 
@@ -128,18 +130,25 @@ std::optional<double> mean_score(const std::vector<AlgorithmScore>& scores) {
   return sum / static_cast<double>(scores.size());
 }
 
-ReasonerEvaluation evaluate_reasoner(Backend& backend, const TensorFile& file, const std::string& dataset,
-                                     const Settings& settings, const std::vector<int>& sizes) {
-  const Reasoner model = load_reasoner(backend, file);
-  Settings stored = stored_settings(file);
+Json evaluate_reasoner(ModelRequest request) {
+  std::vector<int> sizes;
+  if (const auto list = request.options.extract("nodes")) {
+    for (const std::string& text : split_at(list.mapped(), ',')) {
+      if (sizes.emplace_back(parse_option<int>("--nodes", text)) < 1)
+        fail_usage("--nodes is ", text, "; expected at least 1");
+    }
+  }
+  const std::string& dataset = request.data.name;
+  const Reasoner model = load_reasoner(request.backend, request.model);
+  Options stored = stored_options(request.model);
   if (stored["test_samples"] == "0") stored.erase("test_samples");  // Training put the test off until now.
-  const TrainOptions options = with_settings({}, overlay(stored, settings));
+  const ReasonerOptions options = with_options(ReasonerOptions(), overlay(stored, request.options));
   const ReasoningSource source(dataset);
   if (source.sparse() && !model.config().sparse)
     fail(dataset, "it is sparse, and the model was trained in dense mode");
   if (source.is_file() && !sizes.empty())
     fail_usage("--nodes does not apply to a file, whose samples have their size");
-  if (settings.contains("family") && (source.is_file() || !source.sparse()))
+  if (request.options.contains("family") && (source.is_file() || !source.sparse()))
     fail_usage("--family applies only to salsa: data");
   if (options.test_samples == 0 && !sizes.empty()) fail_usage("--nodes needs more than 0 --test-samples");
   const AlgorithmList data = source.for_scoring(options, model.algorithms());
@@ -148,13 +157,13 @@ ReasonerEvaluation evaluate_reasoner(Backend& backend, const TensorFile& file, c
   for (const Part part : {kTrain, kVal}) {
     if (sizes.empty()) scores.of[part] = mean_score(score_algorithms(model, data, part));
   }
-  ResultTable table;
+  Json table = Json::array();
   for (const int size : sizes.empty() ? std::vector{0} : sizes) {
     const std::vector<AlgorithmScore> at_size = score_algorithms(model, data, kTest, size);
     for (const AlgorithmScore& score : at_size) table.push_back(score.row());
     scores.of[kTest] = mean_score(at_size);
   }
-  return {scores, {{"mode", options.mode}, {"tests", table}}};
+  return results_of(scores, {{"mode", options.mode}, {"tests", table}});
 }
 
 }  // namespace napgnn

@@ -3,6 +3,7 @@
 #include "datasets/generators/clrs/score.hpp"
 #include "model_file/tensor_file.hpp"
 #include "reasoning/reasoner.hpp"
+#include "tasks/kinds.hpp"
 #include "tasks/reasoner/data.hpp"
 
 namespace napgnn {
@@ -15,7 +16,7 @@ struct AlgorithmScore {
   double value = 0;                       ///< The metric that metric_of() names.
   std::vector<clrs::NamedScore> metrics;  ///< That and the others.
 
-  ResultRow row() const;
+  Json row() const;
 };
 
 /// "micro_f1", the CLRS score; "node_accuracy" or "graph_accuracy" for SALSA-CLRS; "mse" if every output is a
@@ -29,14 +30,8 @@ std::vector<AlgorithmScore> score_algorithms(const reasoning::Reasoner& model, c
 
 std::optional<double> mean_score(const std::vector<AlgorithmScore>& scores);
 
-struct ReasonerEvaluation {
-  Scores scores;  ///< With sizes, only `test`: that at the last of them.
-  Results details;
-};
-
-/// Scores a saved model on the protocol's parts, or on test sets of the given sizes. `settings` replace those
-/// of its training.
-ReasonerEvaluation evaluate_reasoner(Backend& backend, const TensorFile& file, const std::string& dataset,
-                                     const Settings& settings, const std::vector<int>& sizes);
+/// Scores a saved model on the protocol's parts, or on test sets of the sizes that the option `nodes` lists;
+/// `test` is then that at the last of them.
+Json evaluate_reasoner(ModelRequest request);
 
 }  // namespace napgnn

@@ -1,26 +1,28 @@
 #include "tasks/reasoner/task.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
+#include "datasets/load/data_options.hpp"
 #include "models/reasoner/reasoner_file.hpp"
 #include "reasoning/loss.hpp"
 #include "reasoning/rollout.hpp"
+#include "tasks/reasoner/predictions.hpp"
 #include "tasks/reasoner/score.hpp"
 
 namespace napgnn {
 namespace {
 
 /// The benchmark protocol is that of arXiv 2205.15659, and the generalist one that of arXiv 2209.11142.
-TrainOptions protocol_options(const ReasoningSource& source, const Settings& settings) {
-  TrainOptions options = {
-      .kind = kReasoningTask, .aggregator = "max", .dim = 128, .optimizer = "adam", .clip = 1};
+ReasonerOptions protocol_options(const ReasoningSource& source, const Options& given) {
+  ReasonerOptions options = {{.aggregator = "max", .dim = 128, .optimizer = "adam", .clip = 1}};
   options.epochs = 0;
   options.steps = 10000 * source.num_algorithms();
   options.val_every *= source.num_algorithms();
-  const TrainOptions asked = with_settings(options, settings);
+  const ReasonerOptions asked = with_options(options, given);
   if (asked.protocol == "benchmark") {
     options.processor = "mpnn";
     options.hint_feedback = "hard_discrete";
@@ -35,7 +37,7 @@ TrainOptions protocol_options(const ReasoningSource& source, const Settings& set
     options.aggregator = "softmax";
     options.heads = 1;
   }
-  options = with_settings(options, settings);
+  options = with_options(options, given);
   options.mode = sparse ? "sparse" : "dense";
   if (source.is_file() && options.nodes > 0)
     fail_usage("--nodes does not apply to a file, whose samples have their size");
@@ -54,7 +56,7 @@ void check_fits(const char* what, double floats, const char* advice) {
   }
 }
 
-reasoning::Reasoner make_model(Backend& backend, const TrainOptions& options, const AlgorithmList& data) {
+reasoning::Reasoner make_model(Backend& backend, const ReasonerOptions& options, const AlgorithmList& data) {
   constexpr double kFloatsPerSquare = 5 * 32;  // Five copies of about 32 dim x dim matrices.
   const auto dim = static_cast<double>(options.dim);
   check_fits("training these weights takes", kFloatsPerSquare * dim * dim, "--dim");
@@ -71,12 +73,16 @@ reasoning::Reasoner make_model(Backend& backend, const TrainOptions& options, co
 
 class ReasoningTask final : public Task {
  public:
-  ReasoningTask(Backend& backend, const ReasoningSource& source, TrainOptions options)
+  ReasoningTask(Backend& backend, const ReasoningSource& source, ReasonerOptions options)
       : options_(std::move(options)),
         data_(source.for_training(options_)),
         model_(make_model(backend, options_, data_)) {}
 
   const TrainOptions& options() const override { return options_; }
+  Config config() const override {
+    static const OptionTable table = ReasonerOptions::fields().table();
+    return {to_options(options_), &table};
+  }
   const Parameters& parameters() const override { return model_.parameters(); }
   int64_t steps_per_epoch() const override { return options_.val_every; }
 
@@ -120,13 +126,13 @@ class ReasoningTask final : public Task {
 
   std::map<std::string, std::string> describe_model() const override { return describe_reasoner(model_); }
 
-  std::string summary() const override {
-    return concat(options_.processor, " with ", options_.aggregator, ", of width ", options_.dim, ", in ",
-                  options_.mode, " mode");
+  PlanTable plan() const override {
+    return {{"model", concat(options_.processor, " with ", options_.aggregator, ", of width ", options_.dim,
+                             ", in ", options_.mode, " mode")}};
   }
 
-  Results details() const override {
-    ResultTable table;
+  Json details() override {
+    Json table = Json::array();
     for (const AlgorithmScore& score : tests_) table.push_back(score.row());
     return {{"mode", options_.mode}, {"tests", table}};
   }
@@ -134,19 +140,44 @@ class ReasoningTask final : public Task {
  private:
   std::span<const Sample> own_samples() const { return share_.of(std::span(batch_)); }
 
-  TrainOptions options_;
+  ReasonerOptions options_;
   AlgorithmList data_;
   reasoning::Reasoner model_;
   std::vector<Sample> batch_;
   std::vector<AlgorithmScore> tests_;
 };
 
+TaskSource open_algorithms(TaskRequest request) {
+  if (request.data.files_read != nullptr) request.data.files_read->emplace_back(request.data.name);
+  return {[source = ReasoningSource(request.data.name)](Backend& backend, const Options& given) {
+    return std::make_unique<ReasoningTask>(backend, source, protocol_options(source, given));
+  }};
+}
+
 }  // namespace
 
-std::unique_ptr<Task> make_reasoning_task(Backend& backend, const std::string& dataset,
-                                          const Settings& settings) {
-  const ReasoningSource source(dataset);
-  return std::make_unique<ReasoningTask>(backend, source, protocol_options(source, settings));
+Kind reasoner_kind() {
+  const OptionTable table = ReasonerOptions::fields().table();
+  OptionTable for_eval = having(table, Option::kForEval);
+  std::erase_if(for_eval, [](const Option& option) {
+    return find_option(TrainOptions::fields().table(), option.name) != nullptr;
+  });
+  const OptionTable for_predict = {
+      text_option("source", "NODE", "The name of the node to start from"),
+      text_option("algorithm", "NAME", "Which to run, if the model knows several"),
+      integer_option("max_steps", "Stop here if the hints have not settled (default: 3 a node, at most 1000)",
+                     {1}),
+      text_option("hints_out", "FILE", "A CSV file for each step's predicted hints", Option::kNamesOutput)};
+  return {.tasks = "reasoners",
+          .model = kReasonerKind,
+          .recognises = is_reasoning_data,
+          .train_options = table,
+          .eval_options = grouped("Reasoners",
+                                  joined({{text_option("nodes", "N[,N]", "Test at these sizes")}, for_eval})),
+          .predict_options = joined({grouped("Reasoners", for_predict), data_options()}),
+          .open = open_algorithms,
+          .evaluate = evaluate_reasoner,
+          .predict = predict_with_reasoner};
 }
 
 }  // namespace napgnn

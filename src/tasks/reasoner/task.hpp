@@ -1,14 +1,11 @@
 #pragma once
 
-#include <memory>
-
-#include "train/task.hpp"
+#include "tasks/kinds.hpp"
 
 namespace napgnn {
 
-/// Learning the algorithms that `dataset` names; see is_reasoning_data(). With several, they take the steps
+/// Learning the algorithms that a DATASET names; see is_reasoning_data(). With several, they take the steps
 /// in turn. Options left out are the protocol's.
-std::unique_ptr<Task> make_reasoning_task(Backend& backend, const std::string& dataset,
-                                          const Settings& settings);
+Kind reasoner_kind();
 
 }  // namespace napgnn

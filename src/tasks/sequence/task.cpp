@@ -1,6 +1,7 @@
 #include "tasks/sequence/task.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "core/hash.hpp"
 #include "datasets/generators/catalogue.hpp"
@@ -15,14 +16,33 @@
 namespace napgnn {
 namespace {
 
-constexpr const char* kKind = "sequence model";
+constexpr const char* kSequenceModelKind = "sequence model";
 constexpr int64_t kStepsPerEpoch = 100;
 // Held-out sequences come from the same stream as the training ones, from further on than any run reaches.
 constexpr int64_t kFirstVal = int64_t{1} << 60;
 constexpr int64_t kFirstTest = int64_t{1} << 61;
 
-TrainOptions paper_recipe(const Settings& settings) {
-  TrainOptions options = {.kind = kSequenceTask};
+struct SequenceOptions : TrainOptions {
+  int64_t length = 128;
+  int64_t vocabulary = 0;
+  int64_t data_bias = 0;
+
+  static const OptionFields<SequenceOptions>& fields() {
+    using O = SequenceOptions;
+    static const OptionFields<O> all =
+        OptionFields<O>()
+            .inherit(TrainOptions::fields())
+            .add("Sequences",
+                 {{&O::length, {"length", "Tokens in a training sequence", 0, {1}}},
+                  {&O::vocabulary, {"vocabulary", "Kinds of token; 0 for the task's own"}},
+                  {&O::data_bias,
+                   {"data_bias", "Rounds that add token 64, or if negative remove it", 0, {-1e9}}}});
+    return all;
+  }
+};
+
+SequenceOptions paper_recipe(const Options& given) {
+  SequenceOptions options;
   options.dim = 128;
   options.layers = 2;
   options.bias_init = 0;
@@ -32,12 +52,12 @@ TrainOptions paper_recipe(const Settings& settings) {
   options.lr = 0.0002187;  // 0.3^7
   options.schedule = "linear";
   options.epochs = 32;
-  if (with_settings(options, settings).aggregator == "bert") {
+  if (with_options(options, given).aggregator == "bert") {
     options.warmup = 0.1;
     options.clip = 1;
     options.clip_each = true;
   }
-  return with_settings(options, settings);
+  return with_options(options, given);
 }
 
 double accuracy(const std::vector<int32_t>& answers, const std::vector<int32_t>& targets) {
@@ -46,7 +66,7 @@ double accuracy(const std::vector<int32_t>& answers, const std::vector<int32_t>&
   return static_cast<double>(right) / static_cast<double>(targets.size());
 }
 
-NetworkConfig sequence_network(const TrainOptions& options, const SequenceTask& task) {
+NetworkConfig sequence_network(const SequenceOptions& options, const SequenceTask& task) {
   NetworkConfig config = network_config(options);
   config.block.mean_log_degree = std::log(static_cast<float>(task.length + 1));
   return config;
@@ -54,12 +74,16 @@ NetworkConfig sequence_network(const TrainOptions& options, const SequenceTask& 
 
 class TokenTask final : public Task {
  public:
-  TokenTask(Backend& backend, const std::string& name, TrainOptions options)
+  TokenTask(Backend& backend, const std::string& name, SequenceOptions options)
       : options_(std::move(options)),
         generator_(name, {options_.length, options_.vocabulary, options_.data_bias}),
         model_(backend, sequence_network(options_, generator_.task()), generator_.task(), options_.seed) {}
 
   const TrainOptions& options() const override { return options_; }
+  Config config() const override {
+    static const OptionTable table = SequenceOptions::fields().table();
+    return {to_options(options_), &table};
+  }
   const Parameters& parameters() const override { return model_.network().parameters(); }
   int64_t steps_per_epoch() const override { return kStepsPerEpoch; }
 
@@ -110,19 +134,20 @@ class TokenTask final : public Task {
   uint64_t fingerprint() const override { return Hash().add(generator_.task().name).value(); }
 
   std::map<std::string, std::string> describe_model() const override {
-    return {{"kind", kKind}, {"task", generator_.rule().name}};
+    return {{"kind", kSequenceModelKind}, {"task", generator_.rule().name}};
   }
 
-  std::string summary() const override {
-    return concat(options_.aggregator, " with ", options_.layers, options_.layers == 1 ? " layer" : " layers",
-                  " of width ", options_.dim);
+  std::vector<Section> outdated_sections(const TensorFile& init) const override {
+    if (init.text("task") == generator_.rule().name) return {};
+    return {Section::kHead};
   }
 
-  Results details() const override {
+  PlanTable plan() const override { return {describe_network(options_)}; }
+
+  Json details() override {
     const Breakdown cases = by_case();
-    Results results;
-    for (size_t i = 0; i < cases.groups.size(); ++i)
-      results.emplace_back("case_" + cases.groups[i], cases.scores[i]);
+    Json results = Json::object();
+    for (size_t i = 0; i < cases.groups.size(); ++i) results["case_" + cases.groups[i]] = cases.scores[i];
     return results;
   }
 
@@ -152,7 +177,7 @@ class TokenTask final : public Task {
     return found;
   }
 
-  TrainOptions options_;
+  SequenceOptions options_;
   sequences::TaskGenerator generator_;
   SequenceModel model_;
   std::array<std::optional<Sequences>, 3> held_out_;
@@ -163,32 +188,54 @@ class TokenTask final : public Task {
   double own_share_ = 1;
 };
 
-}  // namespace
-
-std::optional<std::string> sequence_task_name(const std::string& dataset) {
-  if (!dataset.starts_with("task")) return std::nullopt;  // The parser would refuse a list of algorithms.
-  const std::optional<GeneratorName> name = parse_generator_name(dataset);
-  if (!name || name->suite != Suite::kTask) return std::nullopt;
-  if (name->member.empty()) fail_usage("name one task, such as task:mode; `napgnn info task` lists them");
-  return name->member;
+bool is_sequence_task(const std::string& dataset) {
+  return dataset == "task" || dataset.starts_with("task:");
 }
 
-std::unique_ptr<Task> make_sequence_task(Backend& backend, const std::string& name,
-                                         const Settings& settings) {
-  const TrainOptions options = paper_recipe(settings);
+std::string sequence_task_name(const std::string& dataset) {
+  std::string name =
+      is_sequence_task(dataset) ? parse_generator_name(dataset).value_or(GeneratorName()).member : "";
+  if (name.empty()) fail_usage("name one task, such as task:mode; `napgnn info task` lists them");
+  return name;
+}
+
+std::unique_ptr<Task> make_sequence_task(Backend& backend, const std::string& name, const Options& given) {
+  const SequenceOptions options = paper_recipe(given);
   check_network_options(options);
   return std::make_unique<TokenTask>(backend, name, options);
 }
 
-Scores evaluate_sequence_model(Backend& backend, const TensorFile& file, const std::string& name,
-                               const Settings& settings) {
-  if (file.text("kind") != kKind) fail(file.path, "it holds a ", file.text("kind"), ", not a ", kKind);
+TaskSource open_sequences(TaskRequest request) {
+  return {[name = sequence_task_name(request.data.name)](Backend& backend, const Options& given) {
+    return make_sequence_task(backend, name, given);
+  }};
+}
+
+Json evaluate_sequence_model(ModelRequest request) {
+  const TensorFile& file = request.model;
+  const std::string name = sequence_task_name(request.data.name);
   if (file.text("task") != name)
     fail(file.path, "it was trained on task:", file.text("task"), ", not task:", name);
   const std::unique_ptr<Task> task =
-      make_sequence_task(backend, name, overlay(stored_settings(file), settings));
+      make_sequence_task(request.backend, name, overlay(stored_options(file), request.options));
   restore_weights(file, task->parameters().list());
-  return {task->metric_name(), {std::nullopt, task->score(kVal), task->score(kTest)}};
+  return results_of({task->metric_name(), {std::nullopt, task->score(kVal), task->score(kTest)}},
+                    Json::object());
+}
+
+}  // namespace
+
+Kind sequence_kind() {
+  const OptionTable table = SequenceOptions::fields().table();
+  return {
+      .tasks = "sequence tasks",
+      .model = kSequenceModelKind,
+      .recognises = is_sequence_task,
+      .train_options = table,
+      .eval_options = having(table, Option::kForEval),
+      .open = open_sequences,
+      .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
+      .evaluate = evaluate_sequence_model};
 }
 
 }  // namespace napgnn

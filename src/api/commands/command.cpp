@@ -1,0 +1,72 @@
+#include <thread>
+
+#include "api/commands/shared.hpp"
+#include "core/names.hpp"
+#include "core/notes.hpp"
+#include "core/text.hpp"
+#include "cpu/cpu.hpp"
+#include "devices/devices.hpp"
+
+namespace napgnn {
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> table = {train_command(),   eval_command(),    predict_command(),
+                                             compare_command(), info_command(),    convert_command(),
+                                             fetch_command(),   generate_command()};
+  return table;
+}
+
+Outcome Command::run(Call call) const {
+  const auto required = std::count_if(arguments.begin(), arguments.end(),
+                                      [](const Argument& one) { return one.name[0] != '['; });
+  if (std::ssize(call.arguments) < required || call.arguments.size() > arguments.size())
+    fail_usage(name, " takes ", join(names_of(arguments), " "), ", and was given ",
+               counted(std::ssize(call.arguments), "argument"));
+  Options named;
+  for (const auto& [given, value] : call.options) {
+    std::string option = given;
+    std::replace(option.begin(), option.end(), '-', '_');
+    named[find_named(options, "option", option).name] = value;
+  }
+  call.options = std::move(named);
+  call.notify = or_silence(call.notify);
+  call.inform = or_silence(call.inform);
+  if (!call.progress) call.progress = [](auto&&... /*work*/) { return true; };
+  return work(std::move(call));
+}
+
+const OptionTable& device_options() {
+  static const OptionTable table =
+      grouped("Device", {text_option("device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"),
+                         integer_option("threads", "CPU threads (default: all cores)", {-1e9})});
+  return table;
+}
+
+int threads_for(const Options& device, const Call& call) {
+  if (const int asked = std::stoi(value_of(device, "threads", "0"))) return asked;
+  if (call.rank_on_machine.count == 1) return default_threads();
+  return static_cast<int>(std::clamp<int64_t>(
+      std::thread::hardware_concurrency() / call.rank_on_machine.count, 1, default_threads()));
+}
+
+std::shared_ptr<Backend> open_call_device(const Options& device, const Call& call) {
+  const std::string name = value_of(device, "device", "auto");
+  const int threads = threads_for(device, call);
+  std::shared_ptr<Backend> backend = open_device(name, threads, call.inform);
+  if (backend->name() == "cpu" || name.starts_with("cuda:") || call.rank_on_machine.index == 0)
+    return backend;
+  return open_device(concat("cuda:", call.rank_on_machine.index), threads, call.inform);
+}
+
+DataSource source_of(Call& call, size_t place) { return {call.arguments[place], std::move(call.loaded)}; }
+
+void show_plan(const Call& call, const PlanTable& plan) {
+  if (call.on_plan) return call.on_plan(plan);
+  for (const PlanRow& row : plan) call.notify(concat(row.topic, ": ", row.text));
+}
+
+Outcome outcome_of(const Json& results, std::optional<std::vector<std::string>> lines) {
+  return {results.dump(-1, ' ', false, Json::error_handler_t::replace), std::move(lines)};
+}
+
+}  // namespace napgnn

@@ -1,0 +1,83 @@
+// The commands that take a trained model: eval and predict.
+
+#include "api/commands/shared.hpp"
+#include "datasets/load/data_options.hpp"
+#include "model_file/weights.hpp"
+#include "train/run_folder.hpp"
+
+namespace napgnn {
+namespace {
+
+constexpr const char* kModelHelp = "A model file, or the folder that train wrote";
+
+const OptionTable& prediction_outputs() {
+  static const OptionTable table =
+      grouped("Output", {text_option("out", "FILE", "The CSV file to write", Option::kNamesOutput),
+                         switch_option("force", "Replace the files to write if they exist")});
+  return table;
+}
+
+/// Calls use(the kind, the request), with the options checked against one of the kind's tables.
+template <class Use>
+Json with_model(Call& call, OptionTable Kind::*table, const Use& use) {
+  const Options device = take_options(call.options, device_options());
+  checked_options(all_options(table), call.options);
+  const std::shared_ptr<Backend> backend = open_call_device(device, call);
+  const TensorFile model = read_model_file(call.arguments[0]);
+  const Kind& kind = kind_of(model);
+  Options options = options_for(kind, table, call.options);
+  DataSource data = source_of(call, 1);
+  data.options = take_data_options(options);
+  return use(kind, ModelRequest{*backend, model, std::move(data), options, call.notify});
+}
+
+Outcome run_eval(Call call) {
+  return outcome_of(with_model(call, &Kind::eval_options, [](const Kind& kind, ModelRequest request) {
+    return kind.evaluate(std::move(request));
+  }));
+}
+
+Outcome run_predict(Call call) {
+  Options paths = take_options(call.options, prediction_outputs());
+  if (!paths.contains("out")) fail_usage("--out is required: the CSV file to write");
+  const bool force = is_on(paths, "force");
+  paths.erase("force");
+  Json results = with_model(call, &Kind::predict_options, [&](const Kind& kind, ModelRequest request) {
+    if (kind.predict == nullptr)
+      fail(request.model.path, "it holds a ", kind.model, ", which only train and eval use");
+    for (const Option& output : having(kind.predict_options, Option::kNamesOutput)) {
+      if (request.options.contains(output.name)) paths[output.name] = request.options.at(output.name);
+    }
+    std::vector<std::filesystem::path> inputs = {request.model.path};
+    for (const char* name : kRunFileNames) inputs.push_back(std::filesystem::path(call.arguments[0]) / name);
+    request.data.files_read = &inputs;
+    OutputFiles files(paths, force, inputs);
+    Json written = kind.predict(std::move(request), files);
+    files.commit();
+    return written;
+  });
+  results["file"] = paths.at("out");
+  return outcome_of(results);
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {"eval",
+          "Score a model; options left out are those of its training",
+          "napgnn eval clubs-run examples/clubs",
+          {{"MODEL", kModelHelp}, {"DATASET", "Labelled data"}},
+          joined({all_options(&Kind::eval_options), device_options()}),
+          run_eval};
+}
+
+Command predict_command() {
+  return {"predict",
+          "Write a model's answer for each node or graph",
+          "napgnn predict clubs-run examples/clubs --out clubs.csv",
+          {{"MODEL", kModelHelp}, {"DATASET", "Data with the columns that the model was trained on"}},
+          joined({prediction_outputs(), all_options(&Kind::predict_options), device_options()}),
+          run_predict};
+}
+
+}  // namespace napgnn

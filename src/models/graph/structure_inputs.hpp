@@ -1,0 +1,17 @@
+#pragma once
+
+// Inputs of nodes that come from their edges, which are prepared.
+
+#include "models/graph/encoding.hpp"
+
+namespace napgnn {
+
+/// For nodes with no features: log(1 + degree), and the degree as a category, the last for all higher ones.
+std::vector<Column> degree_columns(const Dataset& data);
+std::vector<ColumnEncoding> degree_encodings();
+
+/// For directed data: the number of each node's incoming and outgoing edges. Attention weights are normalised
+/// over a neighbourhood, so a model would otherwise be slow to learn its size.
+std::vector<Column> edge_summaries(const Dataset& data, const Encoding& encoding);
+
+}  // namespace napgnn

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tasks/graph/seen_rows.hpp"
+#include "tasks/kinds.hpp"
+
+namespace napgnn {
+
+/// The rows that a model has seen. One of version 1 keeps no list, but a digest of its data: if `data` is
+/// that data, its split is made again.
+SeenRows rows_seen_by(const TensorFile& model, DataSource data);
+
+/// Rows that the model trained or validated on are scored under those parts, wherever they are. The others
+/// follow the data's own split, or else are the test part.
+Json evaluate_graph_model(ModelRequest request);
+
+}  // namespace napgnn

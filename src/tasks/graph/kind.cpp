@@ -1,0 +1,90 @@
+#include "tasks/graph/kind.hpp"
+
+#include <atomic>
+#include <nlohmann/json.hpp>
+
+#include "core/names.hpp"
+#include "core/notes.hpp"
+#include "models/graph/inference.hpp"
+#include "tasks/graph/evaluation.hpp"
+#include "tasks/graph/model_data.hpp"
+#include "tasks/graph/prediction_files.hpp"
+#include "tasks/graph/task.hpp"
+#include "tasks/network_options.hpp"
+#include "train/run_folder.hpp"
+
+namespace napgnn {
+namespace {
+
+TaskSource open_graphs(TaskRequest request) {
+  const TensorFile* const init = request.init;
+  const SeenRows seen = init == nullptr ? SeenRows() : rows_seen_by(*init, request.data);
+  const auto data = std::make_shared<Dataset>(
+      init == nullptr
+          ? planned_data(std::move(request.data), DataUse::kTrain, request.notify)
+          : data_for_model(std::move(request.data), stored_encoding(*init), DataUse::kTrain, request.notify));
+  const auto make = [data, init, seen, many = request.many, notify = request.notify,
+                     noted = std::make_shared<std::atomic<bool>>()](Backend& backend,
+                                                                    const Options& options) {
+    const Notify once = noted->exchange(true) ? or_silence({}) : notify;
+    Dataset own = many ? Dataset(*data) : std::move(*data);
+    if (init == nullptr) return make_graph_task(backend, std::move(own), options, once);
+    const GraphModel model = GraphModel::load(backend, *init);
+    const EarlierModel earlier = {model, seen};
+    return make_graph_task(backend, std::move(own), options, once, &earlier);
+  };
+  return {make, std::ssize(data->splits)};
+}
+
+Json predict_with_graph_model(ModelRequest request, OutputFiles& files) {
+  const GraphModel model = GraphModel::load(request.backend, request.model);
+  const Encoding& encoding = model.encoding();
+  const int64_t batch_size =
+      with_options(GraphOptions(), overlay(stored_options(request.model), request.options)).batch_size;
+  const std::string embed = value_of(request.options, "embed");
+  if (!embed.empty() && !request.options.contains("embeddings"))
+    fail_usage("--embed needs --embeddings, the file to write");
+  Dataset data = data_for_model(std::move(request.data), encoding, DataUse::kRead, request.notify);
+  AtomicFile* const out = files.open("out");
+  AtomicFile* const attention = files.open("attention");
+  AtomicFile* const embeddings = files.open("embeddings");
+  const EncodedGraphs graphs = encode_for(encoding, std::move(data), request.notify);
+  if (attention != nullptr) write_attention(model, graphs, *attention);
+  if (embeddings != nullptr)
+    write_embeddings(model, graphs, batch_size,
+                     embed.empty()      ? encoding.level
+                     : embed == "nodes" ? Level::kNode
+                                        : Level::kGraph,
+                     *embeddings);
+  const std::optional<SeenRows> seen = request.model.metadata.contains(kSeenRowsKey)
+                                           ? std::optional(SeenRows::of_model(request.model))
+                                           : std::nullopt;
+  return {{"rows", write_predictions(model, graphs, batch_size, seen, *out)}};
+}
+
+}  // namespace
+
+Kind graph_kind() {
+  const OptionTable own = GraphOptions::fields().table();
+  const OptionTable outputs = grouped(
+      "Output",
+      {text_option("attention", "FILE", "A CSV file for each edge's attention weights", Option::kNamesOutput),
+       text_option("embeddings", "FILE", "A CSV file for each node's or graph's embedding",
+                   Option::kNamesOutput),
+       {.name = "embed",
+        .help = "Whose embeddings (default: those of what the model predicts for)",
+        .choices = one_of({"nodes", "graphs"})}});
+  return {
+      .tasks = "graph tasks",
+      .model = kGraphModelKind,
+      .recognises = [](const std::string& /*dataset*/) { return true; },
+      .train_options = GraphOptions::table(),
+      .eval_options = joined({having(own, Option::kForEval), data_options()}),
+      .predict_options = joined({outputs, having(own, Option::kForPredict), data_options()}),
+      .open = open_graphs,
+      .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
+      .evaluate = evaluate_graph_model,
+      .predict = predict_with_graph_model};
+}
+
+}  // namespace napgnn

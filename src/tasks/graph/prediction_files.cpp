@@ -1,0 +1,170 @@
+#include "tasks/graph/prediction_files.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/csv.hpp"
+#include "core/notes.hpp"
+#include "core/text.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/graph/label_rule.hpp"
+#include "models/graph/inference.hpp"
+
+namespace napgnn {
+namespace {
+
+constexpr size_t kWriteBytes = size_t{1} << 20;
+
+std::string id_of(const std::vector<std::string>& ids, int64_t index) {
+  return ids.empty() ? std::to_string(index) : csv_text(ids[index]);
+}
+
+std::string numbered_names(const char* name, int64_t width) {
+  std::string names;
+  for (int64_t c = 0; c < width; ++c) names += width == 1 ? concat(",", name) : concat(",", name, "_", c);
+  return names;
+}
+
+std::string answer_header(const Encoding& encoding) {
+  const bool is_class = encoding.answer == Answer::kClass;
+  std::string header = numbered_names("prediction", is_class ? 1 : encoding.label.width());
+  for (const std::string& name : encoding.label.categories) header += "," + csv_text("probability_" + name);
+  return encoding.answer == Answer::kLabels ? header + numbered_names("probability", encoding.label.width())
+                                            : header;
+}
+
+/// The data's own answers in the model's terms, if it has them.
+std::optional<Column> true_label(const Dataset& data, const Encoding& encoding) {
+  const std::vector<Column>& columns =
+      encoding.level == Level::kNode ? data.node_columns : data.graph_columns;
+  const auto named = [&](const std::string& name) {
+    return std::find_if(columns.begin(), columns.end(),
+                        [&](const Column& one) { return lower_case(one.name) == lower_case(name); });
+  };
+  std::vector<Column> parts;
+  for (const std::string& name : named(encoding.label.name) != columns.end()
+                                     ? std::vector{encoding.label.name}
+                                     : split_at(encoding.label.name, ',')) {
+    if (named(name) == columns.end()) return std::nullopt;
+    Column& part = parts.emplace_back(*named(name));
+    try {
+      if (encoding.data_settings.contains("unlabelled"))
+        mark_unlabelled(part, encoding.data_settings.at("unlabelled"));
+      conform(part, encoding.label, {}, data.source, or_silence({}));
+    } catch (const Error&) {
+      return std::nullopt;  // Predicting needs no label, so an unreadable one is just not known.
+    }
+  }
+  std::vector<const Column*> pointers(parts.size());
+  std::transform(parts.begin(), parts.end(), pointers.begin(), [](const Column& one) { return &one; });
+  Column label = parts.size() == 1 ? parts[0] : join_numbers(encoding.label.name, Role::kLabel, pointers);
+  const std::vector<int32_t> matches = match_categories(label, encoding.label);
+  for (size_t i = 0; i < matches.size(); ++i) {
+    if (matches[i] != kMissingCode) label.categories[i] = encoding.label.categories[matches[i]];
+  }
+  return count_missing(label) < label.rows() * label.width ? std::optional(label) : std::nullopt;
+}
+
+void append_label(const Column& label, int64_t row, std::string& text) {
+  if (label.categorical) text.append(",").append(csv_text(value_text(label, row)));
+  for (int64_t at = row * label.width; !label.categorical && at < (row + 1) * label.width; ++at)
+    text.append(",").append(label.doubles.empty() ? csv_number(label.numbers[at])
+                                                  : csv_number(label.doubles[at]));
+}
+
+void append_numbers(std::span<const float> numbers, std::string& text) {
+  for (const float number : numbers) text.append(",").append(csv_number(number));
+}
+
+/// Starts each row with its ids, and calls append(row, text) for the rest.
+template <class Append>
+void write_rows(const Dataset& data, Level level, const std::string& header, AtomicFile& out,
+                const Append& append) {
+  const bool by_node = level == Level::kNode;
+  const bool names_graph = !by_node || data.num_graphs() > 1;
+  std::string text = concat(names_graph ? "graph" : "", names_graph && by_node ? "," : "",
+                            by_node ? "node" : "", header, "\n");
+  for (int64_t row = 0, graph = 0; row < (by_node ? data.num_nodes() : data.num_graphs()); ++row) {
+    while (by_node ? row >= data.node_offsets[graph + 1] : graph < row) ++graph;
+    if (names_graph) text.append(id_of(data.graph_ids, graph)).append(by_node ? "," : "");
+    if (by_node) text += id_of(data.node_ids, row);
+    append(row, text);
+    text += '\n';
+    if (text.size() >= kWriteBytes) out.write(std::exchange(text, {}));
+  }
+  out.write(text);
+}
+
+}  // namespace
+
+int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size,
+                          const std::optional<SeenRows>& seen, AtomicFile& out) {
+  const Encoding& encoding = model.encoding();
+  const Prediction prediction = predict_all(model, graphs, batch_size);
+  const std::optional<Column> label = seen ? true_label(graphs.data(), encoding) : std::nullopt;
+  RowParts parts =
+      seen ? seen->parts_in(graphs.data(), encoding.level, label ? &*label : nullptr) : RowParts();
+  if (std::count(parts.begin(), parts.end(), std::nullopt) == std::ssize(parts)) parts.clear();
+  const std::string header = concat(answer_header(encoding), parts.empty() ? "" : ",part",
+                                    label ? numbered_names("label", label->width) : "");
+  write_rows(graphs.data(), encoding.level, header, out, [&](int64_t row, std::string& text) {
+    if (encoding.answer == Answer::kClass) {
+      text.append(",").append(csv_text(encoding.label.categories[prediction.classes[row]]));
+    } else if (encoding.answer == Answer::kLabels) {
+      for (const float probability : prediction.values.row(row))
+        text += probability > encoding.threshold ? ",1" : ",0";
+    }
+    append_numbers(prediction.values.row(row), text);
+    if (!parts.empty()) text += ',';
+    if (const std::optional<Part> part = parts.empty() ? std::nullopt : parts[row]) text += kPartNames[*part];
+    if (label) append_label(*label, row, text);
+  });
+  return prediction.values.rows;
+}
+
+void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level,
+                      AtomicFile& out) {
+  const Matrix embeddings = embed_all(model, graphs, batch_size, level);
+  std::string header;
+  for (int64_t c = 0; c < embeddings.cols; ++c) header += concat(",embedding_", c);
+  write_rows(graphs.data(), level, header, out,
+             [&](int64_t row, std::string& text) { append_numbers(embeddings.row(row), text); });
+}
+
+void write_attention(const GraphModel& model, const EncodedGraphs& graphs, AtomicFile& out) {
+  const Dataset& data = graphs.data();
+  const NetworkConfig& config = model.network().config();
+  const int64_t heads = config.block.heads;
+  const bool names_graph = data.num_graphs() > 1;
+
+  std::string text = names_graph ? "graph,source,target,layer" : "source,target,layer";
+  for (int64_t head = 0; head < heads; ++head) text += concat(",head_", head);
+  const Column* const directions = graphs.is_directed() ? find_directions(data) : nullptr;
+  text += directions == nullptr ? "\n" : ",direction\n";
+  for (int64_t graph = 0; graph < data.num_graphs(); ++graph) {
+    std::vector<std::vector<float>> layers;
+    Pass pass = {.attention = &layers};
+    model.network().forward(graphs.batch(model.backend(), {&graph, 1}), pass);
+    if (layers.empty())
+      fail_usage("--attention needs a model with attention layers; this one's are ", config.aggregator);
+    for (int64_t edge = data.edge_offsets[graph], i = 0; edge < data.edge_offsets[graph + 1]; ++edge, ++i) {
+      for (size_t layer = 0; layer < layers.size(); ++layer) {
+        if (names_graph) text.append(id_of(data.graph_ids, graph)).append(",");
+        for (const int32_t node : {data.src[edge], data.dst[edge]})
+          text.append(id_of(data.node_ids, node)).append(",");
+        text += std::to_string(layer);
+        for (int64_t head = 0; head < heads; ++head)
+          text.append(",").append(csv_number(layers[layer][i * heads + head]));
+        if (directions != nullptr) {
+          const float direction = directions->numbers[edge];
+          text += direction > 0 ? ",forward" : direction < 0 ? ",reverse" : ",loop";
+        }
+        text += '\n';
+      }
+      if (text.size() >= kWriteBytes) out.write(std::exchange(text, {}));
+    }
+  }
+  out.write(text);
+}
+
+}  // namespace napgnn

@@ -1,0 +1,188 @@
+#include "tasks/graph/run_plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "datasets/graph/columns.hpp"
+#include "datasets/load/column_lists.hpp"
+#include "datasets/load/data_options.hpp"
+#include "datasets/transforms/screening.hpp"
+#include "datasets/transforms/sorting.hpp"
+#include "tasks/graph/defaults.hpp"
+#include "tasks/graph/plan_table.hpp"
+#include "tasks/network_options.hpp"
+
+namespace napgnn {
+namespace {
+
+/// `where` says which rows they are.
+void refuse_useless_label(const Dataset& data, const std::vector<int64_t>& rows, const char* where) {
+  constexpr int64_t kManyClasses = 50;
+  const Column& label = *require_label(data).column;
+  if (!label.categorical) return;
+  std::set<int32_t> classes;
+  for (const int64_t row : rows) classes.insert(label.codes[row]);
+  if (classes.size() == 1) {
+    fail(data.source, "the label '", label.name, "' has only the class ", excerpt(value_text(label, rows[0])),
+         where, ", so there is nothing to learn; it needs at least two classes");
+  }
+  if (*where == '\0' && std::ssize(classes) > std::max(kManyClasses, std::ssize(rows) / 2)) {
+    fail(data.source, "the label '", label.name, "' has ", classes.size(), " classes in ", rows.size(),
+         " rows, too few rows to learn any; give --regression if it is a number, or another --label");
+  }
+}
+
+EdgeOptions edge_options(const Dataset& data, const GraphOptions& options, const EarlierModel* earlier) {
+  EdgeOptions edges = {.self_loops = !options.no_self_loops, .plan_version = plan_version_of(data.settings)};
+  if (options.directed && options.one_way) fail_usage("give --directed or --one-way, not both");
+  if (options.one_way || (options.directed && edges.plan_version == 1)) {
+    edges.flow = Flow::kOneWay;
+  } else if (options.directed) {
+    edges.flow = data.directed ? Flow::kBothWays : Flow::kUndirected;
+  } else if (earlier != nullptr && !data.settings.contains("undirected")) {
+    edges.flow = earlier->model.encoding().edges.flow;
+  } else if (edges.plan_version > 1 && has_direction(data)) {
+    edges.flow = Flow::kBothWays;
+  }
+  if (edges.plan_version == 1 && edges.flow == Flow::kBothWays)
+    fail_usage("the model of --init needs --plan-version 2");
+  return edges;
+}
+
+/// A made split follows the earlier one. From any other, the test rows that the earlier model saw are
+/// dropped.
+void respect_seen_rows(RunPlan& plan, RowParts& rows) {
+  const Label label = require_label(plan.data);
+  const RowParts before = plan.seen.parts_in(plan.data, label.level, label.column);
+  const bool made = plan.data.splits.empty() && plan.options.folds == 0;
+  int64_t kept = 0;
+  int64_t dropped = 0;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (made && rows[row] && before[row]) rows[row] = before[row], ++kept;
+    if (rows[row] == kTest && (plan.seen.incomplete || before[row].value_or(kTest) != kTest))
+      rows[row].reset(), ++dropped;
+  }
+  if (kept > 0)
+    plan.table.push_back({"seen rows", counted(kept, "row") + " keep their parts from the run of --init"});
+  if (dropped == 0) return;
+  plan.table.push_back(
+      {"seen rows",
+       concat(counted(dropped, "test row"), " left out, since the model of --init ",
+              plan.seen.incomplete ? "may have seen them and keeps no list" : "has seen them",
+              "; if these are other rows, give --unseen"),
+       true});
+}
+
+/// It looks at no test label.
+void leave_out_copies(RunPlan& plan, const Options& earlier_settings) {
+  const Label label = require_label(plan.data);
+  std::vector<int64_t> rows = plan.parts[kTrain].rows;
+  rows.insert(rows.end(), plan.parts[kVal].rows.begin(), plan.parts[kVal].rows.end());
+  for (Column& column : plan.data.node_columns) {
+    if (label.level != Level::kNode || column.role != Role::kFeature || column.name == kFeaturesName)
+      continue;
+    const bool named = lists_column(plan.data.settings, "features", column.name) ||
+                       lists_column(earlier_settings, "features", column.name);
+    if (named || !copies_label(column, *label.column, rows)) continue;
+    column.role = Role::kAttribute;
+    column.remark = "it nearly copies the label";
+  }
+}
+
+/// Takes the old encoding if it reads the same columns, so that the weights behind it keep their meaning.
+bool carry_inputs(const std::vector<ColumnEncoding>& before, std::vector<ColumnEncoding>& now) {
+  std::vector<ColumnEncoding> carried = before;
+  for (ColumnEncoding& old : carried) {
+    const auto same = std::find_if(now.begin(), now.end(), [&](const ColumnEncoding& one) {
+      return one.name == old.name && one.categorical == old.categorical &&
+             (one.categorical || one.width() == old.width());
+    });
+    if (same == now.end()) return false;
+    for (size_t c = 0; c < std::min(old.least.size(), same->least.size()); ++c) {
+      old.least[c] = std::min(old.least[c], same->least[c]);
+      old.most[c] = std::max(old.most[c], same->most[c]);
+    }
+  }
+  if (carried.size() != now.size()) return false;
+  now = std::move(carried);
+  return true;
+}
+
+/// Whether the head of `old` can give every value of the label.
+bool gives_label(const Encoding& old, const Encoding& fitted, const Column& label) {
+  if (old.level != fitted.level || old.answer != fitted.answer || old.label.name != label.name) return false;
+  if (!label.categorical) return old.label.width() == label.width;
+  const std::vector<int32_t> matches = match_categories(label, old.label);
+  return std::find(matches.begin(), matches.end(), kMissingCode) == matches.end();
+}
+
+void carry_encoding(RunPlan& plan, const GraphModel& earlier) {
+  const Encoding& old = earlier.encoding();
+  Encoding& now = plan.encoding;
+  if (!carry_inputs(old.node_inputs, now.node_inputs) ||
+      !carry_inputs(old.summary_inputs, now.summary_inputs))
+    plan.outdated.push_back(Section::kInput);
+  if (!carry_inputs(old.edge_inputs, now.edge_inputs) || old.direction_inputs != now.direction_inputs)
+    plan.outdated.push_back(Section::kEdgeInput);
+  const bool same_label = gives_label(old, now, *require_label(plan.data).column);
+  if (same_label) {
+    if (!plan.data.settings.contains("positive") || old.label.categories != now.label.categories)
+      now.positive = old.positive;
+    now.label = old.label;
+    now.threshold = now.positive == old.positive ? old.threshold : 0.5;
+  }
+  if (!same_label ||
+      (now.level == Level::kGraph && earlier.network().config().readout != plan.options.readout))
+    plan.outdated.push_back(Section::kHead);
+}
+
+}  // namespace
+
+RunPlan plan_run(const Backend& backend, Dataset data, const Options& given, const EarlierModel* earlier) {
+  const bool first_plan = plan_version_of(data.settings) == 1;
+  if (!first_plan) sort_by_id(data);
+  RunPlan plan = {std::move(data)};
+  const Label label = require_label(plan.data);
+  if (!first_plan) refuse_useless_label(plan.data, labelled_rows(*label.column), "");
+  plan.options =
+      with_options(graph_defaults(plan.data, label, with_options(GraphOptions(), given).fanout > 0), given);
+  const GraphOptions& options = plan.options;
+  check_network_options(options);
+  if (options.fanout > 0 && label.level == Level::kGraph)
+    fail_usage("--fanout applies only to labels of nodes");
+  if (options.fanout > 0 && options.global)
+    fail_usage("--global needs whole graphs, so it does not go with --fanout");
+  if (options.unseen && earlier == nullptr)
+    fail_usage("--unseen needs --init, the model that has not seen the rows");
+
+  const EdgeOptions edges = edge_options(plan.data, options, earlier);
+  const bool tells_direction =
+      edges.flow == Flow::kBothWays &&
+      checked_aggregator(options.aggregator, network_config(options).block).takes_edge_inputs;
+  if (backend.name() == "cpu") check_step_fits(plan.data, label.level, options, tells_direction);
+  const PlanRow edges_row = describe_edges(plan.data, edges);
+  prepare_edges(plan.data, edges);
+
+  RowParts rows = split_rows(plan.data, options, edges.plan_version);
+  if (earlier != nullptr && !options.unseen) plan.seen = earlier->seen;
+  if (earlier != nullptr && !first_plan) respect_seen_rows(plan, rows);
+  plan.parts = parts_of(plan.data, rows);
+  const PartMembers& train = plan.parts[kTrain];
+  if (train.rows.empty())
+    fail(plan.data.source, "the training part has no labelled ", level_name(label.level), "s");
+  if (!first_plan) {
+    refuse_useless_label(plan.data, train.rows, " in the training part");
+    leave_out_copies(plan, earlier == nullptr ? Options() : earlier->model.encoding().data_settings);
+  }
+
+  plan.encoding = fit_encoding(plan.data, edges, train.graphs, train.rows);
+  plan.encoding.direction_inputs = tells_direction;
+  if (earlier != nullptr) carry_encoding(plan, earlier->model);
+  plan.seen.add_run(plan.data, plan.encoding, rows);
+  const PlanTable opening = describe_plan(plan, edges_row);
+  plan.table.insert(plan.table.begin(), opening.begin(), opening.end());
+  return plan;
+}
+
+}  // namespace napgnn
