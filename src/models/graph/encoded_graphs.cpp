@@ -4,15 +4,50 @@
 #include <cmath>
 
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/notation.hpp"
 #include "models/graph/structure_inputs.hpp"
 
 namespace napgnn {
 namespace {
 
+/// Next month's payments all lie past the dates of training, where a model's answers are arbitrary. So a
+/// graph whose edges are mostly of another period has their dates moved together, until their median is in
+/// the middle of the training period. The times between its edges stay as they are.
+Dataset in_training_period(Dataset data, const Encoding& encoding, const Notify& notify) {
+  const Column* const directions = find_directions(data);
+  for (const ColumnEncoding& input : encoding.edge_inputs) {
+    Column* const column =
+        is_date_notation(input.notation) ? find_column(data.edge_columns, input.name) : nullptr;
+    if (column == nullptr || column->categorical || column->width != 1 || directions == nullptr) continue;
+    std::vector<double> dates(data.num_edges());
+    for (int64_t e = 0; e < data.num_edges(); ++e)
+      dates[e] = directions->numbers[e] == 0 ? NAN : column->exact(e);
+    bool moved = false;
+    for (int64_t graph = 0; graph < data.num_graphs(); ++graph) {
+      const std::span own(dates.begin() + data.edge_offsets[graph],
+                          dates.begin() + data.edge_offsets[graph + 1]);
+      std::vector<double> known;
+      std::copy_if(own.begin(), own.end(), std::back_inserter(known),
+                   [](double date) { return !std::isnan(date); });
+      if (known.empty()) continue;
+      const auto median = known.begin() + std::ssize(known) / 2;
+      std::nth_element(known.begin(), median, known.end());
+      if (*median >= input.least[0] && *median <= input.most[0]) continue;
+      for (double& date : own) date += (input.least[0] + input.most[0]) / 2 - *median;
+      moved = true;
+    }
+    if (!moved) continue;
+    *column = Column::of_doubles(column->name, column->role, 1, std::move(dates));
+    notify(concat(data.source, ": the dates of the edge column '", input.name,
+                  "' lie outside the range of training, and are moved together into that period"));
+  }
+  return data;
+}
+
 std::vector<Column> structure_columns(const Dataset& data, const Encoding& encoding) {
   std::vector<Column> columns = encoding.node_inputs.empty() ? degree_columns(data) : std::vector<Column>();
   if (encoding.summary_inputs.empty()) return columns;
-  for (Column& column : edge_summaries(data, encoding)) columns.push_back(std::move(column));
+  for (Column& column : edge_summaries(data)) columns.push_back(std::move(column));
   return columns;
 }
 
@@ -62,7 +97,7 @@ std::vector<int64_t> rows_of(const std::vector<int64_t>& offsets, std::span<cons
 
 EncodedGraphs::EncodedGraphs(Dataset data, const Encoding& encoding, const Notify& notify)
     : level_(encoding.level),
-      data_(std::move(data)),
+      data_(in_training_period(std::move(data), encoding, notify)),
       structure_(structure_columns(data_, encoding)),
       nodes_(node_rows(data_, structure_, encoding), notify),
       edges_({data_.source, "edge", data_.num_edges(),

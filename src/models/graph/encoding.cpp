@@ -98,7 +98,7 @@ Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::
     if (weights != nullptr && edges.plan_version > 1) encoding.weight_unit = mean_magnitude(*weights, rows);
   }
   if (edges.flow == Flow::kBothWays)
-    encoding.summary_inputs = fit_features(edge_summaries(data, encoding), nodes, Scaling::kByShape);
+    encoding.summary_inputs = fit_features(edge_summaries(data), nodes, Scaling::kByShape);
 
   const auto [label, level] = require_label(data);
   encoding.level = level;

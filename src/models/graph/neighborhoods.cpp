@@ -43,8 +43,11 @@ Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
   for (size_t e = 0; e < dst.size(); ++e) weight_sums_[dst[e]] += (*graphs.edge_weights())[e];
 }
 
-GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& sampling) {
-  GraphPart part = {.num_receivers = std::ssize(nodes)};
+GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& sampling,
+                                  std::optional<int64_t> receivers) {
+  GraphPart part = {.num_receivers = receivers.value_or(std::ssize(nodes))};
+  for (auto place = static_cast<int32_t>(part.num_receivers); place < std::ssize(nodes); ++place)
+    places_[nodes[place]] = place;
   const bool corrects = sampling.fanout > 0 && sampling.growth > 0;
   if (corrects || graphs_.edge_weights()) part.weights.emplace();
   std::vector<int64_t> edges;

@@ -31,8 +31,10 @@ class Neighborhoods {
 
   int64_t degree(int64_t node) const { return offsets_[node + 1] - offsets_[node]; }
 
-  /// `nodes` are the distinct receivers. The senders that are not among them are appended.
-  GraphPart part_for(std::vector<int64_t>& nodes, const Sampling& sampling);
+  /// `nodes` are the distinct receivers. The senders that are not among them are appended. With `receivers`,
+  /// only the first so many are receivers.
+  GraphPart part_for(std::vector<int64_t>& nodes, const Sampling& sampling,
+                     std::optional<int64_t> receivers = {});
 
  private:
   const EncodedGraphs& graphs_;

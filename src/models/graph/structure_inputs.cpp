@@ -29,7 +29,7 @@ std::vector<Column> degree_columns(const Dataset& data) {
           Column::of_codes(encodings[1].name, Role::kFeature, encodings[1].categories, std::move(degrees))};
 }
 
-std::vector<Column> edge_summaries(const Dataset& data, const Encoding& /*encoding*/) {
+std::vector<Column> edge_summaries(const Dataset& data) {
   const std::vector<float>& directions = find_directions(data)->numbers;
   std::vector<float> counts(2 * data.num_nodes());
   for (int64_t e = 0; e < data.num_edges(); ++e) {

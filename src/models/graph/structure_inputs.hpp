@@ -12,6 +12,6 @@ std::vector<ColumnEncoding> degree_encodings();
 
 /// For directed data: the number of each node's incoming and outgoing edges. Attention weights are normalised
 /// over a neighbourhood, so a model would otherwise be slow to learn its size.
-std::vector<Column> edge_summaries(const Dataset& data, const Encoding& encoding);
+std::vector<Column> edge_summaries(const Dataset& data);
 
 }  // namespace napgnn

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "models/graph/inference.hpp"
 #include "ops/loss.hpp"
 #include "ops/parts.hpp"
 
@@ -15,6 +16,10 @@ GraphBatches::GraphBatches(const GraphModel& model, const LabelledGraphs& data, 
       scorer_(scorer),
       train_(train),
       options_(options),
+      // It takes a second copy of the graph. Under plan version 1, a resumed run must round as it did.
+      trims_last_block_(options.fanout == 0 && !options.global && options.layers > 0 &&
+                        data.inputs.num_graphs() == 1 && model.encoding().level == Level::kNode &&
+                        model.encoding().edges.plan_version > 1 && !is_large(model, data.inputs, 1)),
       order_(options.fanout > 0 ? train.rows : train.graphs) {
   if (options.fanout > 0)
     sampler_.emplace(data.inputs, model.network().config(), options.fanout, options.seed);
@@ -32,8 +37,9 @@ std::span<const int64_t> GraphBatches::members(int64_t step) {
 }
 
 std::vector<float> GraphBatches::targets_of(std::span<const int64_t> members) const {
-  const std::vector<int64_t> rows =
-      sampler_ ? std::vector(members.begin(), members.end()) : data_.inputs.output_rows(members);
+  const std::vector<int64_t> rows = sampler_            ? std::vector(members.begin(), members.end())
+                                    : trims_last_block_ ? train_.rows
+                                                        : data_.inputs.output_rows(members);
   const int64_t width = model_.encoding().target_width();
   std::vector<float> targets(rows.size() * width, NAN);
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -51,7 +57,7 @@ void GraphBatches::name_rows(const std::vector<int32_t>& names) {
 
 void GraphBatches::load(int64_t step, Shard share) {
   const bool never_changes = !sampler_ && steps_per_epoch() == 1;
-  if (never_changes && whole_) return;
+  if (never_changes && (whole_ || sampled_)) return;
   whole_.reset();
   sampled_.reset();
   const std::span<const int64_t> all = members(step);
@@ -66,8 +72,9 @@ void GraphBatches::load(int64_t step, Shard share) {
     const int64_t width = model_.encoding().target_width();
     targets_ = Tensor(model_.backend(), std::ssize(targets) / width, width, targets);
   }
-  if (!own.empty() && sampler_) {
-    sampled_ = sampler_->batch(model_.backend(), step, own);
+  if (!own.empty() && (sampler_ || trims_last_block_)) {
+    sampled_ = sampler_ ? sampler_->batch(model_.backend(), step, own)
+                        : whole_graph_for(model_.backend(), data_.inputs, options_.layers, train_.rows);
     name_rows({sampled_->nodes.begin(), sampled_->nodes.end()});
   } else if (!own.empty()) {
     whole_ = scorer_.batch(own, never_changes);

@@ -33,6 +33,7 @@ class GraphBatches {
   const GraphOptions& options_;
   std::optional<NeighborSampler> sampler_;
 
+  bool trims_last_block_;
   std::vector<int64_t> order_;
   int64_t shuffled_epoch_ = -1;
 

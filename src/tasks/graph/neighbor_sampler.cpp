@@ -1,5 +1,7 @@
 #include "tasks/graph/neighbor_sampler.hpp"
 
+#include <algorithm>
+
 namespace napgnn {
 
 Tensor SampledBatch::outputs(const Network& network, Pass& pass) const {
@@ -7,6 +9,20 @@ Tensor SampledBatch::outputs(const Network& network, Pass& pass) const {
   for (size_t layer = 0; layer < parts.size(); ++layer)
     x = network.blocks()[layer]->forward(x, parts[layer], pass);
   return network.head()(x);
+}
+
+SampledBatch whole_graph_for(Backend& backend, const EncodedGraphs& graphs, int64_t layers,
+                             std::vector<int64_t> targets) {
+  // Ascending runs keep the locality of the graph's own order.
+  std::vector<int64_t> nodes = targets;
+  for (int64_t node = 0; node < graphs.data().num_nodes(); ++node) {
+    if (!std::binary_search(targets.begin(), targets.end(), node)) nodes.push_back(node);
+  }
+  Neighborhoods neighborhoods(graphs);
+  SampledBatch batch = {nodes, graphs.nodes().gather(nodes).on(backend)};
+  if (layers > 1) batch.parts.resize(layers - 1, neighborhoods.part_for(nodes, {}).on(backend));
+  batch.parts.push_back(neighborhoods.part_for(nodes, {}, std::ssize(targets)).on(backend));
+  return batch;
 }
 
 NeighborSampler::NeighborSampler(const EncodedGraphs& graphs, const NetworkConfig& network, int64_t fanout,

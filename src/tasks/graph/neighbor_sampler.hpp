@@ -17,6 +17,10 @@ struct SampledBatch {
   Tensor outputs(const Network& network, Pass& pass) const;
 };
 
+/// The whole graph, but with a last block that gives only the rows of `targets`. The loss needs no others.
+SampledBatch whole_graph_for(Backend& backend, const EncodedGraphs& graphs, int64_t layers,
+                             std::vector<int64_t> targets);
+
 /// A node's neighbours depend on the seed, the step and the layer alone: not on the rest of its batch, nor on
 /// the process that draws them.
 class NeighborSampler {
