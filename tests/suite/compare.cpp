@@ -69,7 +69,8 @@ void compare_with_reference(const Comparison& comparison, const Results& results
     if (!wants_gradient(inputs[i])) continue;
     expected.clear();
     for (const Real value : variables[i].values) expected.push_back(slopes[value.step]);
-    expect_close(concat(comparison.name, ", gradient ", i), results.gradients[i], expected,
+    const std::string input = comparison.input_names.empty() ? concat(i) : comparison.input_names[i];
+    expect_close(concat(comparison.name, ", gradient ", input), results.gradients[i], expected,
                  comparison.tolerance);
   }
 }
@@ -139,6 +140,29 @@ void compare(Backend& backend, const Comparison& comparison) {
   expect_same_bits(comparison.name + ", a second run", results.out, again.out);
   expect_same_bits(concat(comparison.name, ", gradient ", alone, " alone"), results.gradients[alone],
                    again.gradients[alone]);
+}
+
+void compare_model(const std::string& name, const std::vector<Parameter>& parameters,
+                   const std::function<Tensor()>& forward,
+                   const std::function<Matrix(const Weights&)>& reference, double tolerance) {
+  Tape tape;
+  const Tensor out = forward();
+  tape.backward(out, upstream(out.rows(), out.cols()).on(out.backend()));
+  Results results = {out.to_host()};
+  Comparison comparison = {.name = name, .tolerance = tolerance};
+  for (const Parameter& parameter : parameters) {
+    const Tensor& value = parameter.value;
+    comparison.inputs.emplace_back(value.rows(), value.cols(), value.to_host());
+    comparison.input_names.push_back(parameter.name);
+    results.gradients.emplace_back(value.gradient().take().to_host()).resize(value.size());
+  }
+  comparison.reference = [&](const Matrices& values) {
+    Weights weights;
+    for (size_t i = 0; i < values.size(); ++i) weights[parameters[i].name] = values[i];
+    return reference(weights);
+  };
+  compare_with_reference(comparison, results);
+  compare_with_differences(comparison, results);
 }
 
 void expect_close(const std::string& what, const std::vector<float>& actual,

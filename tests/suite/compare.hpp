@@ -1,11 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "core/fail.hpp"
 #include "core/random.hpp"
-#include "ops/tensor.hpp"
+#include "nn/parameters.hpp"
 #include "suite/real.hpp"
 
 namespace napgnn::test {
@@ -33,12 +34,22 @@ struct Comparison {
   std::function<Matrix(const Matrices&)> reference;
   bool smooth = true;  ///< False if the inputs lie on ties or kinks, where finite differences mean nothing.
   double tolerance = 2e-5;
+  std::vector<std::string> input_names;  ///< For messages. Without them the inputs are numbered.
 };
 
 /// Compares the output and every gradient with the reference, and the gradients with central differences of
 /// the reference. Also asks for the same bits from a second run, from a run with no tape, and when only one
 /// input wants a gradient.
 void compare(Backend& backend, const Comparison& comparison);
+
+/// A model's parameters in float64, by name.
+using Weights = std::map<std::string, Matrix>;
+
+/// Compares forward() and the gradient of every parameter with the reference, and the gradients with central
+/// differences of the reference. A parameter that receives no gradient counts as having one of 0.
+void compare_model(const std::string& name, const std::vector<Parameter>& parameters,
+                   const std::function<Tensor()>& forward,
+                   const std::function<Matrix(const Weights&)>& reference, double tolerance);
 
 /// Within `tolerance` times the largest expected magnitude, or 1 if that is more. NaN matches only NaN.
 void expect_close(const std::string& what, const std::vector<float>& actual,

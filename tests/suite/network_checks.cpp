@@ -16,14 +16,6 @@ namespace {
 /// The inputs of a layer, in the order of EdgeMap's members.
 enum Term { kReceivers, kSenders, kFeatures, kFeatureWeights, kWeights, kBias, kTerms };
 
-/// Element (r, c) is of(r, c).
-template <class Of>
-Matrix tabulated(int64_t rows, int64_t cols, const Of& of) {
-  Matrix out(rows, cols);
-  for (int64_t i = 0; i < rows * cols; ++i) out.values[i] = of(i / cols, i % cols);
-  return out;
-}
-
 Real row_times_column(const Matrix& a, int64_t row, const Matrix& b, int64_t column) {
   Real sum;
   for (int64_t k = 0; k < b.rows; ++k) sum += a(row, k) * b(k, column);
@@ -35,7 +27,7 @@ Matrix plain_network(const EdgeList& edges, const std::vector<int64_t>& widths, 
   for (size_t layer = 0; layer < widths.size(); ++layer) {
     const Matrix* terms = &in[layer * kTerms];
     for (Real& value : results.values) value = value.value > 0 ? value : 0;
-    results = tabulated(edges.size(), widths[layer], [&](int64_t e, int64_t c) {
+    results = tabulate(edges.size(), widths[layer], [&](int64_t e, int64_t c) {
       return (terms[kReceivers] ? terms[kReceivers](edges.dst[e], c) : 0) +
              (terms[kSenders] ? terms[kSenders](edges.src[e], c) : 0) +
              (terms[kBias] ? terms[kBias](0, c) : 0) +
@@ -139,7 +131,7 @@ void check_triplets(Backend& backend) {
     std::vector<int64_t> edge_of(nodes * nodes, -1);
     for (int64_t e = 0; e < edges.size(); ++e) edge_of[edges.dst[e] * nodes + edges.src[e]] = e;
     const auto plain = [&](const Matrices& in) {
-      return tabulated(edges.size(), in[0].cols, [&](int64_t e, int64_t c) {
+      return tabulate(edges.size(), in[0].cols, [&](int64_t e, int64_t c) {
         std::vector<Real> sums;
         for (int64_t i = 0; i < edges.num_senders; ++i) {
           const int64_t left = edge_of[edges.src[e] * edges.num_senders + i];
@@ -174,7 +166,7 @@ void check_log_softmax(Backend& backend) {
                     [&](const Matrices& in) {
                       std::vector<Real> masses(edges.num_receivers);
                       for (int64_t e = 0; e < edges.size(); ++e) masses[edges.dst[e]] += exp(in[0].values[e]);
-                      return tabulated(edges.size(), 1, [&](int64_t e, int64_t) {
+                      return tabulate(edges.size(), 1, [&](int64_t e, int64_t) {
                         return in[0].values[e] - log(masses[edges.dst[e]]);
                       });
                     }});
@@ -194,7 +186,7 @@ void check_formulas(Backend& backend) {
                                    probabilities(negative(multiply(in[2], in[2]))));
                     },
                     [](const Matrices& in) {
-                      return tabulated(7, 5, [&](int64_t r, int64_t c) {
+                      return tabulate(7, 5, [&](int64_t r, int64_t c) {
                         const Real share = 1 / (1 + exp(0 - in[0](r, c)));
                         const Real leaky = in[1](r, c) * (in[1](r, c).value < 0 ? 0.01 : 1);
                         return share * leaky + (1 - share) * exp(0 - in[2](r, c) * in[2](r, c));
@@ -211,7 +203,7 @@ void check_formulas(Backend& backend) {
                     {draw(), normal_input(random, 5, 3), normal_input(random, 1, 3)},
                     [](const Tensors& in) { return affine(in[0], in[1], in[2]); },
                     [](const Matrices& in) {
-                      return tabulated(7, 3, [&](int64_t r, int64_t c) {
+                      return tabulate(7, 3, [&](int64_t r, int64_t c) {
                         return row_times_column(in[0], r, in[1], c) + in[2](0, c);
                       });
                     }});
@@ -223,8 +215,8 @@ void check_formulas(Backend& backend) {
                       return join_columns({take_columns(tall, 3, 2), tall});
                     },
                     [](const Matrices& in) {
-                      return tabulated(12, 7,
-                                       [&](int64_t r, int64_t c) { return in[0]((r + 4) % 7, (c + 3) % 5); });
+                      return tabulate(12, 7,
+                                      [&](int64_t r, int64_t c) { return in[0]((r + 4) % 7, (c + 3) % 5); });
                     }});
 }
 

@@ -81,4 +81,14 @@ struct Table {
 
 using Matrix = Table<Real>;
 
+/// Element (r, c) is cell(r, c).
+template <class Function>
+Matrix tabulate(int64_t rows, int64_t cols, const Function& cell) {
+  Matrix out(rows, cols);
+  for (int64_t r = 0; r < rows; ++r) {
+    for (int64_t c = 0; c < cols; ++c) out(r, c) = cell(r, c);
+  }
+  return out;
+}
+
 }  // namespace napgnn::test

@@ -7,15 +7,6 @@ namespace {
 
 using Reals = std::vector<Real>;
 
-template <class Function>
-Matrix tabulate(int64_t rows, int64_t cols, const Function& cell) {
-  Matrix out(rows, cols);
-  for (int64_t r = 0; r < rows; ++r) {
-    for (int64_t c = 0; c < cols; ++c) out(r, c) = cell(r, c);
-  }
-  return out;
-}
-
 double count_of(const Reals& values) { return static_cast<double>(values.size()); }
 
 Real total(const Reals& values) {

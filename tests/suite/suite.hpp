@@ -24,6 +24,7 @@ void check_aggregations(Backend& backend, const EdgeList& edges, int64_t heads, 
                         bool edge_data);
 
 void add_aggregation_checks(Suite& suite);
+void add_block_checks(Suite& suite);
 void add_complete_checks(Suite& suite);
 void add_dense_checks(Suite& suite);
 void add_edge_case_checks(Suite& suite);
