@@ -11,6 +11,7 @@
 #include "ops/tape.hpp"
 #include "reasoning/inference.hpp"
 #include "reasoning/loss.hpp"
+#include "reasoning/plain_reasoner.hpp"
 #include "suite/compare.hpp"
 #include "support/catch.hpp"
 
@@ -66,10 +67,9 @@ void move_along(const Reasoner& model, const std::vector<float>& direction, doub
   }
 }
 
-/// Along the gradient itself the slope is its norm, which float32 differences can resolve.
-void check_slope(const SampleSet& set, const Config& config, const Noise& noise = {}) {
-  CAPTURE(set.source, config.processor, config.aggregator, config.hints);
-  const Reasoner model = small_model(set, config);
+/// Along the gradient itself the slope is its norm, which float32 differences resolve well. This finds a
+/// wrong factor, but not a missing gradient.
+void check_norm(const Reasoner& model, const SampleSet& set, const Noise& noise) {
   const std::vector<float> gradient = gradient_of(model, set, noise);
   const double squares = std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0);
   const double rise = 2e-4 * loss_of(model, set, noise);
@@ -79,24 +79,95 @@ void check_slope(const SampleSet& set, const Config& config, const Noise& noise 
   CHECK(std::abs((above - loss_of(model, set, noise)) / (2 * rise) - 1) < 0.02);
 }
 
+/// The slope of the loss along a random direction in one parameter.
+struct Slope {
+  std::string parameter;
+  double by_gradient, by_differences;
+  double uncertainty;  ///< Of the differences.
+
+  bool allows(double slope) const { return std::abs(slope - by_differences) <= uncertainty; }
+};
+
+std::vector<Slope> slopes_of(const Reasoner& model, const SampleSet& set, const Noise& noise) {
+  constexpr double kStep = 1e-3;
+  constexpr double kRounding = 1e-6;  // Of the loss, relative to its size.
+  const std::vector<float> gradient = gradient_of(model, set, noise);
+  const double center = loss_of(model, set, noise);
+  Random random(3);
+  std::vector<Slope> slopes;
+  auto next = gradient.begin();
+  for (const Parameter& parameter : model.parameters().list()) {
+    const std::vector<float> start = parameter.value.to_host();
+    const std::vector<float> direction = normal_input(random, 1, parameter.value.size()).values;
+    const auto one_sided = [&](double step) {
+      std::vector<float> moved = start;
+      for (size_t i = 0; i < moved.size(); ++i) moved[i] += static_cast<float>(step * direction[i]);
+      parameter.value.assign(moved);
+      return (loss_of(model, set, noise) - center) / step;
+    };
+    const double right = one_sided(kStep);
+    const double left = one_sided(-kStep);
+    parameter.value.assign(start);
+    // A relu or a maximum may switch within the step. The two sides then differ, and bound the true slope.
+    const double mean = (right + left) / 2;
+    slopes.push_back({parameter.name, std::inner_product(direction.begin(), direction.end(), next, 0.0), mean,
+                      std::abs(right - left) + 0.02 * std::abs(mean) + kRounding * center / kStep});
+    next += parameter.value.size();
+  }
+  return slopes;
+}
+
+void check_slopes(const SampleSet& set, const Config& config, const Noise& noise = {}) {
+  CAPTURE(set.source, config.processor, config.aggregator, config.hints);
+  const Reasoner model = small_model(set, config);
+  const std::vector<Slope> slopes = slopes_of(model, set, noise);
+  for (const Slope& slope : slopes) {
+    CAPTURE(slope.parameter, slope.by_gradient, slope.by_differences, slope.uncertainty);
+    CHECK(slope.allows(slope.by_gradient));
+  }
+  // The differences are sharp enough that most of the gradients would be missed if they were left out.
+  const auto would_be_missed = [](const Slope& slope) { return !slope.allows(0); };
+  CHECK(2 * std::count_if(slopes.begin(), slopes.end(), would_be_missed) > std::ssize(slopes));
+  check_norm(model, set, noise);
+}
+
+void compare_reasoner(const SampleSet& set, const Config& config) {
+  CAPTURE(set.source, config.processor, config.aggregator, config.hints);
+  const Reasoner model = small_model(set, config);
+  CHECK_NOTHROW(compare_model(
+      "the loss", model.parameters().list(),
+      [&] { return training_loss(model, 0, set.samples, {.gumbel = false}); },
+      [&](const Weights& weights) {
+        return Matrix(1, 1, {plain_reasoner_loss(weights, model.config(), set)});
+      },
+      1e-4));
+  check_norm(model, set, {});
+}
+
 void check_close(const std::vector<float>& actual, const std::vector<float>& expected) {
   CHECK_NOTHROW(expect_close("values", actual, {expected.begin(), expected.end()}, 2e-5));
 }
 
 }  // namespace
 
-TEST_CASE("gradients match finite differences") {
+TEST_CASE("the loss and every gradient match a plain float64 reasoner") {
   const SampleSet paths = samples_of("clrs:bellman_ford", 5, 2);
   for (const ProcessorKind& kind : processors())
-    check_slope(paths, {kind.name, kind.family == ProcessorKind::Family::kMessages ? "max" : "softmax"});
+    compare_reasoner(paths, {kind.name, kind.family == ProcessorKind::Family::kMessages ? "max" : "softmax"});
   for (const MessageAggregator& aggregator : message_aggregators())
-    check_slope(paths, {"mpnn", aggregator.name});
-  for (const HintUse& use : hint_uses()) check_slope(paths, {.hints = use.name});
-  check_slope(paths, {}, {.teacher_forcing = 0.5});
-  // Between them: every type and location, ignored cells, Sinkhorn's noise, and an input that changes.
+    compare_reasoner(paths, {"mpnn", aggregator.name});
+  for (const HintUse& use : hint_uses()) compare_reasoner(paths, {.hints = use.name});
+  // Between them: every type and location, ignored cells, and a permutation.
   for (const char* name : {"clrs:floyd_warshall", "clrs:lcs_length", "clrs:insertion_sort", "clrs:bridges",
-                           "clrs:segments_intersect", "salsa:fast_mis", "salsa:dijkstra"})
-    check_slope(samples_of(name, 4, 2), {});
+                           "clrs:segments_intersect"})
+    compare_reasoner(samples_of(name, 4, 2), {});
+}
+
+// What the plain reasoner lacks: teacher forcing, Sinkhorn's noise, sparse mode, and an input that changes.
+TEST_CASE("each parameter's gradient matches finite differences") {
+  check_slopes(samples_of("clrs:bellman_ford", 5, 2), {}, {.teacher_forcing = 0.5});
+  for (const char* name : {"clrs:insertion_sort", "salsa:fast_mis", "salsa:dijkstra"})
+    check_slopes(samples_of(name, 4, 2), {});
 }
 
 TEST_CASE("a sample's logits do not depend on its batch") {
