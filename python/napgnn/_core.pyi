@@ -55,6 +55,9 @@ class Reasoner:
     def start(self, graph: Dataset, source: int | None, algorithm: str) -> Run: ...
     def start_blank(self, nodes: int, algorithm: str) -> Run: ...
 
+WEIGHTINGS: dict[str, bool]  # Whether its layers learn a gain and a bias.
+REDUCERS: list[str]
+
 class Engine:
     @staticmethod
     def cpu(threads: int, host: str) -> Engine: ...
