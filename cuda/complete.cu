@@ -1,7 +1,5 @@
 // Attention over complete graphs; backend/complete.hpp has the maths. A thread takes one head of one row.
 
-#include <type_traits>
-
 #include "backend/weightings.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/launch.cuh"
@@ -77,7 +75,7 @@ struct Statistics {
   }
 
   NAPGNN_DEVICE float centered(ConstView x, const float* sums, int64_t g, int64_t row, int64_t c) const {
-    if (in.weighting == Weighting::kNon) return x.row(row)[c];
+    if (!in.centers_keys) return x.row(row)[c];
     return (x.row(row)[c] - x.row(in.offsets[g])[c]) - sums[c] / count(g);
   }
   NAPGNN_DEVICE float key(int64_t g, int64_t row, int64_t c) const {
@@ -119,8 +117,9 @@ struct Head {
     return sum;
   }
 
+  /// Only NON and NAP have the linear form.
   NAPGNN_DEVICE float linear_scale() const {
-    if (in.weighting == Weighting::kNon) return NonWeighting::row_scale(0.F, s.count(g), in.constants);
+    if (!in.centers_keys) return NonWeighting::row_scale(0.F, s.count(g), in.constants);
     float mass = 0;
     for (int64_t b = 0; b < width; ++b) mass += answer(width + b) * in.q.row(row)[start + b];
     return NapWeighting::row_scale(mass < 0 ? 0.F : mass, s.count(g), in.constants);
@@ -128,7 +127,7 @@ struct Head {
 
   /// Twice the gradient of q K'K q'.
   NAPGNN_DEVICE static float slope(const Statistics& s, int64_t g, int64_t head, const Asked& asked) {
-    if (s.in.weighting == Weighting::kNon) return 0;
+    if (!s.in.centers_keys) return 0;
     return -s.in.gain_of(head) * asked.scale * asked.scale * asked.d_gain / s.count(g);
   }
 
@@ -146,8 +145,8 @@ struct Head {
 
   template <class Policy>
   NAPGNN_DEVICE Asked dense_statistics() const {
-    float center = Policy::kCenterStart;  // NAP's stays 0, since its keys are centred.
-    if constexpr (std::is_same_v<Policy, SoftmaxWeighting>) {
+    float center = Policy::kCenterStart;  // The mean logit stays 0, since the keys are centred.
+    if constexpr (Policy::kCenter == Center::kMax) {
       for (int64_t j = first; j < last; ++j) center = Policy::merge_center(center, logit(row, j));
     }
     float mass = 0;

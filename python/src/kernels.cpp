@@ -1,14 +1,14 @@
-// The fused kernels on another framework's tensors, which arrive through DLPack. napgnn/torch.py has checked
+// The fused kernels on another framework's tensors, which arrive through DLPack. napgnn.torch has checked
 // their shapes and devices, and allocates every result.
 
 #include <dlfcn.h>
 
+#include "backend/reducers.hpp"
 #include "binding.hpp"
 #include "core/names.hpp"
 #include "cpu/cpu.hpp"
 #include "cuda/cuda.hpp"
 #include "ops/attention.hpp"
-#include "ops/names.hpp"
 
 namespace napgnn::python {
 namespace {
@@ -25,8 +25,8 @@ View view_of(const Arrays& arrays, const char* name) {
   const auto found = arrays.find(name);
   if (found == arrays.end() || !found->second) return {};
   const Array& array = *found->second;
-  alignas(16) static float
-      nothing;  // An empty tensor may have no pointer, which here would mean that it is absent.
+  // An empty tensor may have no pointer, which here would mean that it is absent.
+  alignas(16) static float nothing;
   const auto cols = static_cast<int64_t>(array.shape(1));
   return {array.size() > 0 ? array.data() : &nothing, static_cast<int64_t>(array.shape(0)), cols,
           array.shape(0) > 1 ? array.stride(0) : cols};
@@ -39,7 +39,7 @@ HostTeam team_of(const std::string& path) {
 }
 
 Attention attention_of(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
-  const AttentionOptions options = {.weighting = enum_named<Weighting>(kWeightingNames, weighting),
+  const AttentionOptions options = {.weighting = find_named(kWeightings, "weighting", weighting).id,
                                     .heads = heads};
   return {.weighting = options.weighting,
           .constants = checked_constants("attention", graph.backend(), options, view_of(in, "q").cols),
@@ -84,6 +84,14 @@ void pool_backward(const Graph& graph, const std::string& reducer, const Arrays&
 }  // namespace
 
 void bind_kernels(nb::module_& module) {
+  nb::dict has_affine;
+  for (const WeightingTraits& traits : kWeightings)
+    has_affine[std::string(traits.name).c_str()] = traits.has_affine;
+  module.attr("WEIGHTINGS") = has_affine;
+  nb::list reducers;
+  for (const std::string_view name : kReducerNames) reducers.append(nb::str(name.data(), name.size()));
+  module.attr("REDUCERS") = reducers;
+
   nb::class_<Engine>(module, "Engine")
       .def_static("cpu",
                   [](int threads, const std::string& host) {

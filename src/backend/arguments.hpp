@@ -36,7 +36,8 @@ struct MessageGrads {
 
 enum class Reducer { kSum, kMean, kMax, kMin };
 
-enum class Weighting { kNap, kSoftmax, kNon };
+/// Defined in weightings.hpp, so that adding one recompiles only the kernels that use it.
+enum class Weighting : int;
 
 struct WeightingConstants {
   float logit_scale = 1;  ///< Softmax and NON multiply the logits by it.
@@ -46,7 +47,7 @@ struct WeightingConstants {
 /// out[i] = sum over edges e into i of (gain * z[e] + bias) * message[e], a head at a time, where z is the
 /// logits normalised over i's edges. The logit is either given, or q[i] . (k[j] + values.edges[e]).
 struct Attention {
-  Weighting weighting = Weighting::kNap;
+  Weighting weighting = {};
   WeightingConstants constants;
   int64_t heads = 1;
   ConstView q, k;

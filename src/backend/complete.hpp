@@ -6,22 +6,26 @@
 //
 //   out = gain * r * (q M) + bias * s,   r = 1 / sqrt(q C q' + epsilon)
 //
-// and NON is the same with K and V as they are and r = logit_scale / sqrt(n). Softmax has no such form.
+// and NON is the same with K and V as they are and r = logit_scale / sqrt(n). Other weightings
+// have no such form, and are computed logit by logit.
 
 #include "backend/arguments.hpp"
 
 namespace napgnn {
 
 struct CompleteAttention {
-  Weighting weighting = Weighting::kNap;
+  Weighting weighting = {};
+  // Two facts about the weighting, for code that is not compiled for each one.
+  bool has_linear_form = false;
+  bool centers_keys = false;  ///< Its weights ignore a shift of all logits, so the keys' mean is taken off.
   WeightingConstants constants;
   int64_t heads = 1;
   int64_t num_graphs = 0;
   const int64_t* offsets = nullptr;  ///< Graph g owns the rows [offsets[g], offsets[g + 1]).
   const float* copies = nullptr;     ///< [rows]: how many equal nodes a row stands for. Absent means 1.
-  bool first_only = false;           ///< Only each graph's first row asks, and the output has a row a graph.
-  ConstView q, k, v;                 ///< [rows, width] each.
-  const float* gain = nullptr;       ///< As in Attention.
+  bool first_only = false;      ///< Only each graph's first row is a query, and the output has a row a graph.
+  ConstView q, k, v;            ///< [rows, width] each.
+  const float* gain = nullptr;  ///< As in Attention.
   const float* bias = nullptr;
 
   NAPGNN_HD int64_t head_width() const { return q.cols / heads; }
@@ -33,7 +37,7 @@ struct CompleteAttention {
   /// Whether a graph of `rows` goes through M and C. A smaller one is quicker logit by logit, and more exact:
   /// its C is singular, so q C q' can be all rounding error.
   NAPGNN_HD bool is_linear(int64_t rows) const {
-    return weighting != Weighting::kSoftmax && !first_only && rows > 2 * head_width();
+    return has_linear_form && !first_only && rows > 2 * head_width();
   }
 };
 

@@ -4,6 +4,7 @@
 // warp and a hub split into pieces share a policy.
 
 #include <cmath>
+#include <string_view>
 
 #include "backend/arguments.hpp"
 
@@ -50,6 +51,9 @@ using SumReducer = AddingReducer<false>;
 using MeanReducer = AddingReducer<true>;
 using MaxReducer = SelectingReducer<true>;
 using MinReducer = SelectingReducer<false>;
+
+/// In the order of the enumerators.
+inline constexpr std::string_view kReducerNames[] = {"sum", "mean", "max", "min"};
 
 inline bool selects(Reducer reducer) { return reducer == Reducer::kMax || reducer == Reducer::kMin; }
 

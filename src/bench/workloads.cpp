@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "backend/reducers.hpp"
 #include "core/names.hpp"
 #include "datasets/graph/labels.hpp"
 #include "ops/loss.hpp"
-#include "ops/names.hpp"
 #include "ops/pooling.hpp"
 #include "ops/tape.hpp"
 
@@ -13,7 +13,7 @@ namespace napgnn::bench {
 namespace {
 
 bool attends(const std::string& aggregator) {
-  return std::count(std::begin(kWeightingNames), std::end(kWeightingNames), aggregator) > 0;
+  return std::ranges::count(kWeightings, aggregator, &WeightingTraits::name) > 0;
 }
 
 Tensor random_tensor(Backend& backend, int64_t rows, int64_t cols, Random& random) {
@@ -25,8 +25,7 @@ Tensor random_tensor(Backend& backend, int64_t rows, int64_t cols, Random& rando
 }  // namespace
 
 bool is_fused(const std::string& aggregator) {
-  return attends(aggregator) ||
-         std::count(std::begin(kReducerNames), std::end(kReducerNames), aggregator) > 0;
+  return attends(aggregator) || std::ranges::count(kReducerNames, aggregator) > 0;
 }
 
 Aggregation::Aggregation(Graph graph, std::string aggregator, int64_t width, int64_t heads)
@@ -36,7 +35,7 @@ Aggregation::Aggregation(Graph graph, std::string aggregator, int64_t width, int
   for (const char* name : attends(aggregator_) ? std::vector{"q", "k", "v"} : std::vector{"v"})
     inputs_.push_back({name, random_tensor(backend, graph_.num_senders(), width, random).require_gradient()});
   for (const char* name : {"gain", "bias"}) {
-    if (aggregator_ == "nap")
+    if (attends(aggregator_) && find_named(kWeightings, "weighting", aggregator_).has_affine)
       inputs_.push_back({name, Tensor::filled(backend, 1, heads, 1).require_gradient()});
   }
   d_out_ = random_tensor(backend, graph_.num_receivers(), width, random);
@@ -49,7 +48,7 @@ std::vector<Tensor> Aggregation::run() const {
   Tape tape;
   std::vector<Tensor> results = {
       attends(aggregator_) ? attention(graph_, input(0), input(1), input(2),
-                                       {.weighting = enum_named<Weighting>(kWeightingNames, aggregator_),
+                                       {.weighting = find_named(kWeightings, "weighting", aggregator_).id,
                                         .heads = heads_,
                                         .gain = input(3),
                                         .bias = input(4)})

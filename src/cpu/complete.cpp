@@ -1,7 +1,6 @@
 // Attention over complete graphs. One head of one graph is a task. backend/complete.hpp has the maths.
 
 #include <cstring>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -134,7 +133,7 @@ class DenseHead : Head {
         d_(arena_.take(rows, lanes_)),
         turned_(arena_.take(width, lanes_)),
         scales_(arena_.take(1, lanes_).data) {
-    if constexpr (!std::is_same_v<Policy, NonWeighting>) {
+    if constexpr (Policy::kCenter != Center::kNone) {
       float* const mean = arena_.take(1, width).data;
       mean_from_first(k, mean);
       k = centered(k, mean, 0, arena_.take(rows, width));
@@ -174,8 +173,8 @@ class DenseHead : Head {
     transpose_into(block, turned_);
     multiply(k, false, turned_, false, z_);
     for (int64_t c = 0; c < lanes_; c += 4) {
-      Float4 center = {};  // NAP's is 0, since its keys are centred.
-      if constexpr (std::is_same_v<Policy, SoftmaxWeighting>) {
+      Float4 center = {};  // The mean logit is 0, since the keys are centred.
+      if constexpr (Policy::kCenter == Center::kMax) {
         center += Policy::kCenterStart;
         for (int64_t row = 0; row < rows; ++row)
           center = Policy::merge_center(center, load4(z_.row(row) + c));
@@ -226,12 +225,12 @@ class DenseHead : Head {
   float* scales_;
 };
 
-/// Through the moments M and C, in time linear in the rows.
+/// NAP or NON through the moments M and C, in time linear in the rows.
 class LinearHead : Head {
  public:
   explicit LinearHead(const Head& head)
       : Head(head),
-        is_nap_(in.weighting == Weighting::kNap),
+        is_nap_(in.centers_keys),
         arena_(backend, (4 * kRowBlock + 5 * width + 5) * width),
         key_mean_(arena_.take(1, width).data),
         value_mean_(arena_.take(1, width).data),

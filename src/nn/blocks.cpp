@@ -38,12 +38,13 @@ class SelfAttention {
         edge_(parameters, prefix + "edge", complete ? InputWidths() : config.edge_inputs, config.dim,
               Section::kEdgeInput),
         options_{.weighting = weighting, .heads = config.heads, .epsilon = config.epsilon} {
-    if (weighting == Weighting::kNon && config.sequences) {
+    const WeightingTraits& traits = traits_of(weighting);
+    if (traits.unnormalized_on_sequences && config.sequences) {
       options_.logit_scale = std::sqrt(static_cast<float>(config.heads) / static_cast<float>(config.dim));
     }
-    if (weighting != Weighting::kNap) return;
-    options_.gain = parameters.constant(prefix + "nap.gain", config.heads, 1);
-    options_.bias = parameters.constant(prefix + "nap.bias", config.heads, config.bias_init);
+    if (!traits.has_affine) return;
+    options_.gain = parameters.constant(concat(prefix, traits.name, ".gain"), config.heads, 1);
+    options_.bias = parameters.constant(concat(prefix, traits.name, ".bias"), config.heads, config.bias_init);
   }
 
   Tensor operator()(const Tensor& x, const GraphBatch& batch, Pass& pass) const {
@@ -70,7 +71,7 @@ class AttentionLayer final : public Block {
                  Weighting weighting, bool complete)
       : gelu_(gelu_of(config)),
         attention_(parameters, prefix, config, weighting, complete),
-        norm1_(weighting == Weighting::kNon && config.sequences
+        norm1_(traits_of(weighting).unnormalized_on_sequences && config.sequences
                    ? LayerNorm()
                    : make_norm(parameters, prefix + "norm1", config.dim, config)),
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
@@ -194,25 +195,23 @@ class PostNormBlock final : public Block {
   GlobalBranch global_;
 };
 
-Aggregator attention_entry(const char* name, Weighting weighting) {
-  const auto make = [weighting](Parameters& parameters, const std::string& prefix,
-                                const BlockConfig& config) {
+Aggregator attention_entry(const WeightingTraits& traits) {
+  const auto make = [weighting = traits.id](Parameters& parameters, const std::string& prefix,
+                                            const BlockConfig& config) {
     auto layer = std::make_unique<AttentionLayer>(parameters, prefix, config, weighting, config.sequences);
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer), 4 * config.dim);
   };
-  return {.name = name,
+  return {.name = std::string(traits.name),
           .has_heads = true,
           .make_block = make,
           .has_complete_form = true,
-          .growth = weighting == Weighting::kNap   ? 1
-                    : weighting == Weighting::kNon ? 0.5F
-                                                   : 0,
+          .growth = traits.growth,
           .holds_edge_weights = true};
 }
 
 /// The feed-forward part is wider by the projections that pooling lacks, by the paper's own formula. It
 /// gives back the parameters that a SignedPool takes.
-Aggregator pooling_entry(const char* name, Reducer reducer) {
+Aggregator pooling_entry(Reducer reducer) {
   const auto make = [reducer](Parameters& parameters, const std::string& prefix, const BlockConfig& config) {
     const auto dim = static_cast<double>(config.dim);
     const double taken = SignedPool::is_needed(config, reducer) ? dim * dim / (2 * dim + 3) : 0;
@@ -220,30 +219,24 @@ Aggregator pooling_entry(const char* name, Reducer reducer) {
     return std::make_unique<ResidualBlock>(parameters, prefix, config, std::move(layer),
                                            std::llround(dim * (12 * dim + 8) / (2 * dim + 1) - taken));
   };
-  return {.name = name,
+  return {.name = std::string(kReducerNames[static_cast<size_t>(reducer)]),
           .make_block = make,
           .has_complete_form = true,
           .growth = reducer == Reducer::kSum ? 1.F : 0.F};
 }
 
 std::vector<Aggregator> built_in_aggregators() {
-  const auto make_bert = [](Parameters& parameters, const std::string& prefix, const BlockConfig& config) {
-    return std::make_unique<PostNormBlock>(parameters, prefix, config);
-  };
-  std::vector<Aggregator> table = {
-      attention_entry("nap", Weighting::kNap),
-      attention_entry("softmax", Weighting::kSoftmax),
-      {.name = "bert",
-       .has_heads = true,
-       .make_block = make_bert,
-       .has_complete_form = true,
-       .holds_edge_weights = true},
-      attention_entry("non", Weighting::kNon),
-      pooling_entry("sum", Reducer::kSum),
-      pooling_entry("max", Reducer::kMax),
-      pooling_entry("mean", Reducer::kMean),
-      pooling_entry("min", Reducer::kMin),
-  };
+  std::vector<Aggregator> table;
+  for (const WeightingTraits& traits : kWeightings) {
+    table.push_back(attention_entry(traits));
+    if (traits.id != Weighting::kSoftmax) continue;
+    // BERT is softmax attention in a post-norm block.
+    table.push_back(attention_entry(traits));
+    table.back().name = "bert";
+    table.back().make_block = maker_of<PostNormBlock>();
+  }
+  for (const Reducer reducer : {Reducer::kSum, Reducer::kMax, Reducer::kMean, Reducer::kMin})
+    table.push_back(pooling_entry(reducer));
   for (Aggregator& layer : message_layers()) {
     layer.make_block = in_matched_block(layer.make_block);
     table.push_back(layer);

@@ -29,7 +29,8 @@ void check_options(const char* name, const Graph& graph, const AttentionOptions&
 
 WeightingConstants constants_of(const AttentionOptions& options, int64_t width) {
   const int64_t head_width = width / options.heads;
-  const float usual_scale = options.weighting == Weighting::kSoftmax ? 1 / std::sqrt(float(head_width)) : 1;
+  const float usual_scale =
+      traits_of(options.weighting).scales_by_head_width ? 1 / std::sqrt(float(head_width)) : 1;
   return {options.logit_scale.value_or(usual_scale), options.epsilon};
 }
 

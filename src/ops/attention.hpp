@@ -2,21 +2,19 @@
 
 #include <optional>
 
+#include "backend/weightings.hpp"
 #include "ops/edge_data.hpp"
 #include "ops/graph.hpp"
 
 namespace napgnn {
 
-/// How logits l become weights, over the n edges of one receiver and one head:
-///
-///     kNap      gain * (l - mean) / sqrt(variance + epsilon) + bias   (arXiv 2005.09561)
-///     kSoftmax  softmax(logit_scale * l)
-///     kNon      logit_scale * l / sqrt(n)
+/// An edge's weight is gain * z + bias, where z is its logit normalised over the receiver's edges, a head at
+/// a time. backend/weightings.hpp has the formulas for z.
 struct AttentionOptions {
   Weighting weighting = Weighting::kNap;
   int64_t heads = 1;  ///< Each owns an equal run of the columns.
   float epsilon = 1e-6F;
-  std::optional<float> logit_scale;  ///< By default 1 / sqrt(head width) for softmax, and otherwise 1.
+  std::optional<float> logit_scale;  ///< By default 1, or 1 / sqrt(head width) if the traits say so.
   Tensor gain, bias;                 ///< [1, heads] each, or both absent for 1 and 0.
   /// If set, it receives the weights, [edges, heads], before any edge weight. Not for complete graphs.
   std::vector<float>* weights_out = nullptr;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/reducers.hpp"
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
 #include "ops/edges.hpp"
@@ -21,7 +22,7 @@ void check_first_rows(const char* name, const CompleteGraphs& graphs) {
 
 /// What each row counts for in a sum or a mean over its graph. Absent if that is 1.
 Tensor shares_of(const CompleteGraphs& graphs, Reducer reducer) {
-  if (graphs.copies().empty() || reducer == Reducer::kMax || reducer == Reducer::kMin) return {};
+  if (graphs.copies().empty() || selects(reducer)) return {};
   std::vector<float> shares = graphs.copies();
   for (int64_t graph = 0; reducer == Reducer::kMean && graph < graphs.num_graphs(); ++graph) {
     const auto first = shares.begin() + graphs.offsets()[graph];
@@ -77,6 +78,9 @@ Tensor complete_attention(const CompleteGraphs& graphs, const Tensor& qkv, const
   CompleteAttention attention = graphs.arguments();
   attention.constants = checked_constants("complete_attention", graphs.backend(), options, width);
   attention.weighting = options.weighting;
+  attention.has_linear_form = traits_of(options.weighting).has_linear_form;
+  with_policy(options.weighting,
+              [&](auto policy) { attention.centers_keys = policy.kCenter != Center::kNone; });
   attention.heads = options.heads;
   attention.first_only = receivers == Receivers::kFirst;
   attention.q = qkv.view().column_range(0, width);

@@ -1,5 +1,6 @@
 #include "reasoning/config.hpp"
 
+#include "backend/weightings.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
 
@@ -42,10 +43,12 @@ const std::vector<ProcessorKind>& processors() {
 }
 
 const std::vector<MessageAggregator>& message_aggregators() {
-  static const std::vector<MessageAggregator> table = {
-      {"max", Reducer::kMax},  {"sum", Reducer::kSum},   {"mean", Reducer::kMean},
-      {"min", Reducer::kMin},  {"nap", Weighting::kNap}, {"softmax", Weighting::kSoftmax},
-      {"non", Weighting::kNon}};
+  static const std::vector<MessageAggregator> table = [] {
+    std::vector<MessageAggregator> all = {
+        {"max", Reducer::kMax}, {"sum", Reducer::kSum}, {"mean", Reducer::kMean}, {"min", Reducer::kMin}};
+    for (const WeightingTraits& traits : kWeightings) all.push_back({std::string(traits.name), traits.id});
+    return all;
+  }();
   return table;
 }
 

@@ -80,9 +80,10 @@ class MessagePassing final : public Processor {
     if (const Weighting* weighting = std::get_if<Weighting>(&rule_)) {
       logits_ = maker.named(prefix + "logits", dim, config.heads);
       attention_ = {.weighting = *weighting, .heads = config.heads, .epsilon = config.epsilon};
-      if (*weighting != Weighting::kNap) return;
-      attention_.gain = parameters.constant(prefix + "nap.gain", config.heads, 1);
-      attention_.bias = parameters.constant(prefix + "nap.bias", config.heads, start.nap_bias);
+      if (!traits_of(*weighting).has_affine) return;
+      attention_.gain = parameters.constant(prefix + config.aggregator + ".gain", config.heads, 1);
+      attention_.bias =
+          parameters.constant(prefix + config.aggregator + ".bias", config.heads, start.nap_bias);
     }
   }
 

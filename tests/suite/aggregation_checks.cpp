@@ -94,7 +94,7 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
   };
   const int64_t width = c.width();
   const bool nodes = c.entry == Entry::kNodes;
-  const bool affine = weighting == Weighting::kNap && c.heads != 3;
+  const bool affine = traits_of(weighting).has_affine && c.heads != 3;
   const Graph graph = graph_of(backend, c);
 
   const auto operation = [&](const Tensors& in) {
@@ -154,10 +154,8 @@ void add_aggregation_checks(Suite& suite) {
            compare_pool(backend, reducer, {star_edges(2100), 1, 3, Entry::kNodes, false, false}, false);
          }});
   }
-  const std::vector<std::pair<std::string, Weighting>> weightings = {
-      {"nap", Weighting::kNap}, {"softmax", Weighting::kSoftmax}, {"non", Weighting::kNon}};
-  for (const auto& named : weightings) {
-    suite.push_back({"attention " + named.first, [weighting = named.second](Backend& backend) {
+  for (const WeightingTraits& traits : kWeightings) {
+    suite.push_back({concat("attention ", traits.name), [weighting = traits.id](Backend& backend) {
                        for (const Case& c : cases()) compare_attention(backend, weighting, c);
                      }});
   }

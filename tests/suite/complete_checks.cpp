@@ -70,7 +70,7 @@ void compare_complete_attention(Backend& backend, Weighting weighting, const Com
   const CompleteGraphs graphs = c.on(backend);
   const EdgeList edges = c.edges();
   const auto affine = [&] {
-    return weighting == Weighting::kNap ? normal_input(random, 1, c.heads) : Input();
+    return traits_of(weighting).has_affine ? normal_input(random, 1, c.heads) : Input();
   };
   const auto operation = [&](const Tensors& in) {
     return complete_attention(graphs, in[0], {weighting, c.heads, kEpsilon, {}, in[1], in[2]}, c.receivers);
@@ -89,8 +89,8 @@ void compare_complete_attention(Backend& backend, Weighting weighting, const Com
 }
 
 void check_attention(Backend& backend) {
-  for (const Weighting weighting : {Weighting::kNap, Weighting::kSoftmax, Weighting::kNon}) {
-    for (const CompleteCase& c : complete_cases()) compare_complete_attention(backend, weighting, c);
+  for (const WeightingTraits& traits : kWeightings) {
+    for (const CompleteCase& c : complete_cases()) compare_complete_attention(backend, traits.id, c);
   }
   for (const Weighting weighting : {Weighting::kNap, Weighting::kSoftmax})
     compare_complete_attention(backend, weighting,

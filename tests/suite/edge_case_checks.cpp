@@ -17,7 +17,6 @@ using Floats = std::vector<float>;
 using Doubles = std::vector<double>;
 
 constexpr Reducer kReducers[] = {Reducer::kSum, Reducer::kMean, Reducer::kMax, Reducer::kMin};
-constexpr Weighting kWeightings[] = {Weighting::kNap, Weighting::kSoftmax, Weighting::kNon};
 constexpr int64_t kHubDegree = 2500;
 
 Tensor column(Backend& backend, const Floats& values) {
@@ -54,7 +53,7 @@ bool all_finite(const Floats& values) {
   return std::all_of(values.begin(), values.end(), [](float value) { return std::isfinite(value); });
 }
 
-void check_no_neighbours(Backend& backend) {
+void check_no_neighbors(Backend& backend) {
   const Graph graph = EdgeList{"", 2, 2}.on(backend);
   const auto expect_zeros = [&](const std::function<Tensor(const Tensor&)>& aggregate) {
     const Tensor x = column(backend, {-3, 5});
@@ -66,8 +65,8 @@ void check_no_neighbours(Backend& backend) {
   };
   for (const Reducer reducer : kReducers)
     expect_zeros([&](const Tensor& x) { return pool(graph, reducer, x); });
-  for (const Weighting weighting : kWeightings) {
-    expect_zeros([&](const Tensor& x) { return attention(graph, x, x, x, {.weighting = weighting}); });
+  for (const WeightingTraits& traits : kWeightings) {
+    expect_zeros([&](const Tensor& x) { return attention(graph, x, x, x, {.weighting = traits.id}); });
   }
 }
 
@@ -149,9 +148,9 @@ void check_nan(Backend& backend) {
       const Tensor x = column(backend, values);
       for (const Reducer reducer : kReducers)
         expect_close("NaN pooled", pool(graph, reducer, x).to_host(), {NAN}, 0);
-      for (const Weighting weighting : kWeightings) {
-        expect_close("NaN key", attention(graph, q, x, ones, {.weighting = weighting}).to_host(), {NAN}, 0);
-        expect_close("NaN value", attention(graph, q, ones, x, {.weighting = weighting}).to_host(), {NAN}, 0);
+      for (const WeightingTraits& traits : kWeightings) {
+        expect_close("NaN key", attention(graph, q, x, ones, {.weighting = traits.id}).to_host(), {NAN}, 0);
+        expect_close("NaN value", attention(graph, q, ones, x, {.weighting = traits.id}).to_host(), {NAN}, 0);
       }
     }
   }
@@ -186,7 +185,7 @@ void check_refusals(Backend& backend) {
 }  // namespace
 
 void add_edge_case_checks(Suite& suite) {
-  suite.insert(suite.end(), {{"no neighbours", check_no_neighbours},
+  suite.insert(suite.end(), {{"no neighbours", check_no_neighbors},
                              {"equal logits", check_equal_logits},
                              {"two close logits", check_two_close_logits},
                              {"large logits", check_large_logits},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/fail.hpp"
+
 namespace napgnn::test::reference {
 namespace {
 
@@ -36,6 +38,24 @@ Reals softmax(Reals values) {
   const Real sum = total(values);
   for (Real& value : values) value = value / sum;
   return values;
+}
+
+Reals divided(Reals values, Real divisor) {
+  for (Real& value : values) value = value / divisor;
+  return values;
+}
+
+/// There is no default case, so the compiler asks for the formula of a new weighting.
+Reals normalized(Weighting weighting, const Reals& logits, int64_t head_width, double epsilon) {
+  switch (weighting) {
+    case Weighting::kNap:
+      return standardized(logits, epsilon);
+    case Weighting::kSoftmax:
+      return softmax(divided(logits, std::sqrt(head_width)));
+    case Weighting::kNon:
+      return divided(logits, std::sqrt(count_of(logits)));
+  }
+  fail("reference", "there is no formula for ", traits_of(weighting).name);
 }
 
 Reals row_of(const Matrix& x, int64_t row) {
@@ -164,15 +184,7 @@ Matrix segment_attention(const EdgeList& edges, Weighting weighting, const Matri
   Matrix out(edges.num_receivers, messages.cols);
   for (int64_t r = 0; r < out.rows; ++r) {
     for (int64_t head = 0; head < logits.cols && !groups[r].empty(); ++head) {
-      Reals weights = column_of(logits, groups[r], head);
-      if (weighting == Weighting::kNap) {
-        weights = standardized(weights, epsilon);
-      } else {
-        const double divisor =
-            weighting == Weighting::kNon ? count_of(weights) : static_cast<double>(head_width);
-        for (Real& weight : weights) weight = weight / std::sqrt(divisor);
-        if (weighting == Weighting::kSoftmax) weights = softmax(weights);
-      }
+      const Reals weights = normalized(weighting, column_of(logits, groups[r], head), head_width, epsilon);
       for (size_t i = 0; i < weights.size(); ++i) {
         const Real weight = gain ? gain(0, head) * weights[i] + bias(0, head) : weights[i];
         for (int64_t c = head * head_width; c < (head + 1) * head_width; ++c)

@@ -2,7 +2,7 @@
 
 // Each operation as the slow, obvious float64 loop.
 
-#include "backend/arguments.hpp"
+#include "backend/weightings.hpp"
 #include "suite/graphs.hpp"
 #include "suite/real.hpp"
 

@@ -9,11 +9,9 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.utils.dlpack import to_dlpack
 
+from .._core import REDUCERS, WEIGHTINGS
 from .._errors import UsageError
 from ._graph import PreparedGraph, prepared
-
-WEIGHTINGS = ("nap", "softmax", "non")
-REDUCERS = ("sum", "mean", "max", "min")
 
 Maybe: TypeAlias = Tensor | None
 Function = TypeVar("Function", bound=Callable[..., Tensor])
@@ -22,6 +20,12 @@ Function = TypeVar("Function", bound=Callable[..., Tensor])
 def untraced(function: Function) -> Function:
     """torch.compile cannot see through DLPack, so it compiles around this. The cast keeps the types."""
     return cast(Function, torch.compiler.disable(function))
+
+
+def check_aggregator(name: str) -> None:
+    known = [*WEIGHTINGS, *REDUCERS]
+    if name not in known:
+        raise UsageError(f"unknown aggregator {name!r}; expected one of {', '.join(known)}")
 
 
 def as_rows(tensor: Tensor) -> Tensor:
@@ -160,10 +164,7 @@ def attention(
     gain and bias are [heads], by default 1 and 0. "sum", "mean", "max" and "min" pool v, and q and k may be
     None. edge_features, [edges, heads, width], are added to each edge's k and v.
     """
-    if aggregator not in WEIGHTINGS + REDUCERS:
-        raise UsageError(
-            f"unknown aggregator {aggregator!r}; expected one of {', '.join(WEIGHTINGS + REDUCERS)}"
-        )
+    check_aggregator(aggregator)
     if v.dim() != 3 or 0 in v.shape[1:]:
         raise UsageError(f"v is {list(v.shape)}; expected [nodes, heads, width]")
     _, heads, width = v.shape

@@ -3,8 +3,9 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
+from .._core import WEIGHTINGS
 from .._errors import UsageError
-from ._attention import REDUCERS, WEIGHTINGS, attention
+from ._attention import attention, check_aggregator
 from ._graph import PreparedGraph
 
 
@@ -28,10 +29,7 @@ class NormalizedAttentionConv(nn.Module):
         root_weight: bool = True,
     ) -> None:
         super().__init__()
-        if aggregator not in WEIGHTINGS + REDUCERS:
-            raise UsageError(
-                f"unknown aggregator {aggregator!r}; expected one of {', '.join(WEIGHTINGS + REDUCERS)}"
-            )
+        check_aggregator(aggregator)
         self.in_channels, self.out_channels = in_channels, out_channels
         self.heads, self.concat, self.aggregator = heads, concat, aggregator
         of_senders, of_receivers = (in_channels, in_channels) if isinstance(in_channels, int) else in_channels
@@ -49,9 +47,10 @@ class NormalizedAttentionConv(nn.Module):
         self.lin_value = linear(of_senders, width)
         self.lin_edge = None if edge_dim is None else linear(edge_dim, width, False)
         self.lin_skip = linear(of_receivers, width if concat else out_channels) if root_weight else None
+        has_affine = attends and WEIGHTINGS[aggregator]
         # With a bias of 0 the layer would be blind to the mean of a neighbourhood.
-        self.nap_gain = nn.Parameter(torch.ones(heads)) if aggregator == "nap" else None
-        self.nap_bias = nn.Parameter(torch.ones(heads)) if aggregator == "nap" else None
+        self.nap_gain = nn.Parameter(torch.ones(heads)) if has_affine else None
+        self.nap_bias = nn.Parameter(torch.ones(heads)) if has_affine else None
 
     def reset_parameters(self) -> None:
         for layer in self.children():

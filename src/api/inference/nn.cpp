@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/reducers.hpp"
 #include "core/names.hpp"
 #include "devices/devices.hpp"
 #include "model_file/weights.hpp"
@@ -10,7 +11,6 @@
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/loss.hpp"
-#include "ops/names.hpp"
 #include "ops/pooling.hpp"
 #include "ops/tape.hpp"
 
@@ -136,7 +136,7 @@ Tensor pool(const Graph& graph, const Tensor& x, const std::string& reducer) {
 Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
                  const std::string& weighting, const Tensor& gain, const Tensor& bias) {
   return outer(napgnn::attention(inner(graph), inner(q), inner(k), inner(v),
-                                 {.weighting = enum_named<Weighting>(kWeightingNames, weighting),
+                                 {.weighting = find_named(kWeightings, "weighting", weighting).id,
                                   .heads = heads,
                                   .gain = inner(gain),
                                   .bias = inner(bias)}));
