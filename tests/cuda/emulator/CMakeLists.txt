@@ -18,7 +18,6 @@ napgnn_layer(cuda_emulated
   USES napgnn_backend
   HIDES Boost::context)
 target_include_directories(napgnn_cuda_emulated PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${headers} ${PROJECT_SOURCE_DIR})
-target_compile_options(napgnn_cuda_emulated PUBLIC -Wno-unknown-pragmas PRIVATE -ffp-contract=off)
-set_source_files_properties(${NAPGNN_CUDA_SOURCES} PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(napgnn_cuda_emulated PUBLIC -Wno-unknown-pragmas PRIVATE -ffp-contract=off -O1)
 # The sanitizers are for the kernels. In the scheduler they would take most of the tests' time.
-set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-U_GLIBCXX_ASSERTIONS")
+set_source_files_properties(threads.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-U_GLIBCXX_ASSERTIONS")

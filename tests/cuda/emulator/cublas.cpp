@@ -17,10 +17,10 @@ struct cublasContext {
 
 namespace {
 
-thread_local const char* last_objection = "";
+thread_local const char* last_refusal = "";
 
 cublasStatus_t refuse(const char* why, cublasStatus_t status = CUBLAS_STATUS_INVALID_VALUE) {
-  last_objection = why;
+  last_refusal = why;
   return status;
 }
 
@@ -54,7 +54,7 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-const char* cublasGetStatusString(cublasStatus_t) { return last_objection; }
+const char* cublasGetStatusString(cublasStatus_t) { return last_refusal; }
 
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
   handle->stream = stream;

@@ -10,6 +10,8 @@
 
 namespace emulator {
 
+inline constexpr int kMostThreads = 1024;  ///< In a block.
+
 /// What fault() throws.
 class Fault : public std::runtime_error {
  public:

@@ -32,7 +32,6 @@ struct CUevent_st {
 namespace emulator {
 namespace {
 
-constexpr unsigned kMostThreads = 1024;
 constexpr unsigned kMostBlocksAcross = (1U << 31) - 1;
 
 struct Runtime {

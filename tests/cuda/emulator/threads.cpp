@@ -15,7 +15,6 @@
 namespace emulator {
 namespace {
 
-constexpr int kMostThreads = 1024;
 constexpr size_t kMostSharedBytes = size_t{48} << 10;
 constexpr int kWordBits = 64;
 
