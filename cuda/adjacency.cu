@@ -58,7 +58,7 @@ void list_hubs(CudaBackend& backend, CudaAdjacency& built) {
   });
 }
 
-/// Completes an adjacency that has its neighbours and edges, given each slot's row.
+/// Completes an adjacency that has its neighbors and edges, given each slot's row.
 void index_rows(CudaBackend& backend, const int32_t* rows, int64_t num_rows, int64_t num_edges,
                 CudaAdjacency& built) {
   int64_t* const offsets = built.offsets.emplace(backend, num_rows + 1).data();

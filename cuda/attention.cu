@@ -85,7 +85,7 @@ struct Affine {
   NAPGNN_DEVICE float operator()(float normalized) const { return fmaf(gain, normalized, bias); }
 };
 
-/// Replaces the logits of a row that has some by what its values are multiplied by.
+/// Replaces the logits of a non-empty row by the factors of its values.
 template <class Policy, class Read>
 NAPGNN_DEVICE void weigh(const HeadRow<Read>& row, const AttentionState& state) {
   const WeightingConstants constants = row.in.constants;

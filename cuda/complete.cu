@@ -55,8 +55,8 @@ void sum_over_rows(CudaBackend& backend, const CompleteAttention& in, bool only_
   });
 }
 
-/// What a query's head leaves for the gradients of the keys and values.
-struct Asked {
+/// What one head of one query passes on to the gradients of the keys and values.
+struct QueryState {
   float center, scale;
   float d_bias, d_gain;  ///< Its share of those gradients: the sums of d_weight, and of d_weight * z.
 };
@@ -102,7 +102,7 @@ struct Head {
         bias(in.bias_of(index)) {}
 
   NAPGNN_DEVICE bool is_linear() const { return in.is_linear(last - first); }
-  NAPGNN_DEVICE bool asks(int64_t query) const { return !in.first_only || query == first; }
+  NAPGNN_DEVICE bool is_query(int64_t query) const { return !in.first_only || query == first; }
   template <class T>
   NAPGNN_DEVICE T* own_output(MatrixView<T> all, int64_t query) const {
     return all.row(in.first_only ? g : query) + start;
@@ -111,7 +111,7 @@ struct Head {
   NAPGNN_DEVICE const float* moment(ConstView all, int64_t a) const { return s.of_column(all, g, start + a); }
 
   /// Element b of q times [K'V, K'K].
-  NAPGNN_DEVICE float answer(int64_t b) const {
+  NAPGNN_DEVICE float times_moments(int64_t b) const {
     float sum = 0;
     for (int64_t a = 0; a < width; ++a) sum += in.q.row(row)[start + a] * moment(s.moments, a)[b];
     return sum;
@@ -121,14 +121,14 @@ struct Head {
   NAPGNN_DEVICE float linear_scale() const {
     if (!in.centers_keys) return NonWeighting::row_scale(0.F, s.count(g), in.constants);
     float mass = 0;
-    for (int64_t b = 0; b < width; ++b) mass += answer(width + b) * in.q.row(row)[start + b];
+    for (int64_t b = 0; b < width; ++b) mass += times_moments(width + b) * in.q.row(row)[start + b];
     return NapWeighting::row_scale(mass < 0 ? 0.F : mass, s.count(g), in.constants);
   }
 
   /// Twice the gradient of q K'K q'.
-  NAPGNN_DEVICE static float slope(const Statistics& s, int64_t g, int64_t head, const Asked& asked) {
+  NAPGNN_DEVICE static float slope(const Statistics& s, int64_t g, int64_t head, const QueryState& state) {
     if (!s.in.centers_keys) return 0;
-    return -s.in.gain_of(head) * asked.scale * asked.scale * asked.d_gain / s.count(g);
+    return -s.in.gain_of(head) * state.scale * state.scale * state.d_gain / s.count(g);
   }
 
   NAPGNN_DEVICE float logit(int64_t query, int64_t sender) const {
@@ -144,7 +144,7 @@ struct Head {
   }
 
   template <class Policy>
-  NAPGNN_DEVICE Asked dense_statistics() const {
+  NAPGNN_DEVICE QueryState dense_statistics() const {
     float center = Policy::kCenterStart;  // The mean logit stays 0, since the keys are centred.
     if constexpr (Policy::kCenter == Center::kMax) {
       for (int64_t j = first; j < last; ++j) center = Policy::merge_center(center, logit(row, j));
@@ -156,14 +156,14 @@ struct Head {
   }
 
   template <class Policy>
-  NAPGNN_DEVICE float normalized(const Asked& asked, int64_t query, int64_t sender) const {
-    return Policy::shape(logit(query, sender) - asked.center, in.constants) * asked.scale;
+  NAPGNN_DEVICE float normalized(const QueryState& state, int64_t query, int64_t sender) const {
+    return Policy::shape(logit(query, sender) - state.center, in.constants) * state.scale;
   }
 
   template <class Policy>
-  NAPGNN_DEVICE float d_logit(const Asked& asked, float z, const float* d_out, int64_t sender) const {
+  NAPGNN_DEVICE float d_logit(const QueryState& state, float z, const float* d_out, int64_t sender) const {
     return gain * in.copies_of(sender) *
-           Policy::d_logit(z, d_weight(d_out, sender), asked.d_bias, asked.d_gain, asked.scale,
+           Policy::d_logit(z, d_weight(d_out, sender), state.d_bias, state.d_gain, state.scale,
                            1 / s.count(g), in.constants);
   }
 
@@ -177,58 +177,58 @@ template <class Policy>
 NAPGNN_KERNEL forward_kernel(Statistics s, View all_out) {
   if (thread_in_grid() >= s.in.q.rows * s.in.heads) return;
   const Head h(s, thread_in_grid());
-  if (!h.asks(h.row)) return;
+  if (!h.is_query(h.row)) return;
   float* const out = h.own_output(all_out, h.row);
   if (h.is_linear()) {
     const float factor = h.gain * h.linear_scale();
     for (int64_t b = 0; b < h.width; ++b)
-      out[b] = factor * h.answer(b) + h.bias * h.moment(s.moments, b)[2 * h.width];
+      out[b] = factor * h.times_moments(b) + h.bias * h.moment(s.moments, b)[2 * h.width];
     return;
   }
-  const Asked asked = h.dense_statistics<Policy>();
+  const QueryState state = h.dense_statistics<Policy>();
   for (int64_t b = 0; b < h.width; ++b) out[b] = 0;
   for (int64_t j = h.first; j < h.last; ++j) {
-    const float weight = s.in.copies_of(j) * (h.gain * h.normalized<Policy>(asked, h.row, j) + h.bias);
+    const float weight = s.in.copies_of(j) * (h.gain * h.normalized<Policy>(state, h.row, j) + h.bias);
     for (int64_t b = 0; b < h.width; ++b) out[b] += weight * s.in.v.row(j)[h.start + b];
   }
 }
 
 template <class Policy>
-NAPGNN_KERNEL query_gradient_kernel(Statistics s, ConstView all_d_out, View all_d_q, Asked* all_asked) {
+NAPGNN_KERNEL query_gradient_kernel(Statistics s, ConstView all_d_out, View all_d_q, QueryState* states) {
   if (thread_in_grid() >= s.in.q.rows * s.in.heads) return;
   const Head h(s, thread_in_grid());
   const float* const d_out = h.own_output(all_d_out, h.row);
   float* const d_q = all_d_q.row(h.row) + h.start;
-  Asked asked = {};
+  QueryState state = {};
   if (h.is_linear()) {
-    asked.scale = h.linear_scale();
+    state.scale = h.linear_scale();
     for (int64_t b = 0; b < h.width; ++b) {
-      asked.d_gain += asked.scale * d_out[b] * h.answer(b);
-      asked.d_bias += d_out[b] * h.moment(s.moments, b)[2 * h.width];
+      state.d_gain += state.scale * d_out[b] * h.times_moments(b);
+      state.d_bias += d_out[b] * h.moment(s.moments, b)[2 * h.width];
     }
-    const float slope = Head::slope(s, h.g, h.index, asked);
+    const float slope = Head::slope(s, h.g, h.index, state);
     for (int64_t a = 0; a < h.width; ++a) {
       float sum = 0;
       for (int64_t b = 0; b < h.width; ++b) sum += d_out[b] * h.moment(s.moments, a)[b];
-      d_q[a] = h.gain * asked.scale * sum + slope * h.answer(h.width + a);
+      d_q[a] = h.gain * state.scale * sum + slope * h.times_moments(h.width + a);
     }
-  } else if (h.asks(h.row)) {
-    asked = h.dense_statistics<Policy>();
+  } else if (h.is_query(h.row)) {
+    state = h.dense_statistics<Policy>();
     for (int64_t j = h.first; j < h.last; ++j) {
       const float d_weight = s.in.copies_of(j) * h.d_weight(d_out, j);
-      asked.d_bias += d_weight;
-      asked.d_gain += d_weight * h.normalized<Policy>(asked, h.row, j);
+      state.d_bias += d_weight;
+      state.d_gain += d_weight * h.normalized<Policy>(state, h.row, j);
     }
     for (int64_t j = h.first; j < h.last; ++j) {
-      const float d_logit = h.d_logit<Policy>(asked, h.normalized<Policy>(asked, h.row, j), d_out, j);
+      const float d_logit = h.d_logit<Policy>(state, h.normalized<Policy>(state, h.row, j), d_out, j);
       for (int64_t a = 0; a < h.width; ++a) d_q[a] += d_logit * s.key(h.g, j, h.start + a);
     }
   }
-  all_asked[thread_in_grid()] = asked;
+  states[thread_in_grid()] = state;
 }
 
 template <class Policy>
-NAPGNN_KERNEL sender_gradient_kernel(Statistics s, ConstView all_d_out, const Asked* all_asked,
+NAPGNN_KERNEL sender_gradient_kernel(Statistics s, ConstView all_d_out, const QueryState* states,
                                      ConstView d_moments, CompleteGrads grads) {
   if (thread_in_grid() >= s.in.q.rows * s.in.heads) return;
   const Head h(s, thread_in_grid());
@@ -250,11 +250,11 @@ NAPGNN_KERNEL sender_gradient_kernel(Statistics s, ConstView all_d_out, const As
     }
     return;
   }
-  for (int64_t query = h.first; query < h.last && h.asks(query); ++query) {
-    const Asked asked = all_asked[query * s.in.heads + h.index];
+  for (int64_t query = h.first; query < h.last && h.is_query(query); ++query) {
+    const QueryState state = states[query * s.in.heads + h.index];
     const float* const d_out = h.own_output(all_d_out, query);
-    const float z = h.normalized<Policy>(asked, query, h.row);
-    const float d_logit = h.d_logit<Policy>(asked, z, d_out, h.row);
+    const float z = h.normalized<Policy>(state, query, h.row);
+    const float d_logit = h.d_logit<Policy>(state, z, d_out, h.row);
     for (int64_t a = 0; a < h.width; ++a) {
       d_k[a] += d_logit * s.in.q.row(query)[h.start + a];
       d_v[a] += copies * (h.gain * z + h.bias) * d_out[a];
@@ -280,11 +280,11 @@ void find_statistics(CudaBackend& backend, const Statistics& s) {
   });
 }
 
-void sum_query_gradients(CudaBackend& backend, const Statistics& s, ConstView d_out, const Asked* all_asked,
+void sum_query_gradients(CudaBackend& backend, const Statistics& s, ConstView d_out, const QueryState* states,
                          View d_moments, View d_affine) {
   sum_over_rows(backend, s.in, false, d_affine, [=] __device__(int64_t, int64_t row, int64_t column) {
-    const Asked& asked = all_asked[row * s.in.heads + column % s.in.heads];
-    return column < s.in.heads ? asked.d_gain : asked.d_bias;
+    const QueryState& state = states[row * s.in.heads + column % s.in.heads];
+    return column < s.in.heads ? state.d_gain : state.d_bias;
   });
   sum_over_rows(backend, s.in, true, d_moments, [=] __device__(int64_t g, int64_t row, int64_t column) {
     const int64_t width = s.in.head_width();
@@ -292,10 +292,10 @@ void sum_query_gradients(CudaBackend& backend, const Statistics& s, ConstView d_
     const int64_t b = column % s.per_column();
     const int64_t head = c / width;
     if (b == 2 * width) return s.in.bias_of(head) * d_out.row(row)[c];
-    const Asked& asked = all_asked[row * s.in.heads + head];
+    const QueryState& state = states[row * s.in.heads + head];
     const int64_t other = head * width + b % width;
-    return s.in.q.row(row)[c] * (b < width ? s.in.gain_of(head) * asked.scale * d_out.row(row)[other]
-                                           : Head::slope(s, g, head, asked) * s.in.q.row(row)[other]);
+    return s.in.q.row(row)[c] * (b < width ? s.in.gain_of(head) * state.scale * d_out.row(row)[other]
+                                           : Head::slope(s, g, head, state) * s.in.q.row(row)[other]);
   });
 }
 
@@ -330,14 +330,14 @@ void CudaBackend::attend_complete_backward(const CompleteAttention& attention, C
   const HeldStatistics held(*this, attention);
   const int64_t heads = attention.q.rows * attention.heads;
   const int64_t blocks = divide_up(heads, kBlockThreads);
-  const Buffer<Asked> asked(*this, heads);
+  const Buffer<QueryState> state(*this, heads);
   const Buffer<float> buffer(*this, held.view.moments.size());
   const View d_moments = buffer.view(attention.num_graphs, held.moment_cols);
   with_policy(attention.weighting, [&](auto policy) {
     using Policy = decltype(policy);
-    launch(stream, name, query_gradient_kernel<Policy>, blocks, held.view, d_out, grads.q, asked.data());
-    sum_query_gradients(*this, held.view, d_out, asked.data(), d_moments, grads.affine);
-    launch(stream, name, sender_gradient_kernel<Policy>, blocks, held.view, d_out, asked.data(), d_moments,
+    launch(stream, name, query_gradient_kernel<Policy>, blocks, held.view, d_out, grads.q, state.data());
+    sum_query_gradients(*this, held.view, d_out, state.data(), d_moments, grads.affine);
+    launch(stream, name, sender_gradient_kernel<Policy>, blocks, held.view, d_out, state.data(), d_moments,
            grads);
   });
 }

@@ -29,7 +29,7 @@ NAPGNN_DEVICE int64_t row_of_slot(const Csr& csr, int64_t slot) {
   return low;
 }
 
-/// A tie does not, and a NaN does.
+/// Whether `value` replaces the maximum so far. A tie does not, and a NaN does.
 NAPGNN_DEVICE bool replaces_maximum(float value, float maximum) {
   return value > maximum || value != value;  // NOLINT(misc-redundant-expression)
 }

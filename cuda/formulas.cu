@@ -24,7 +24,8 @@ NAPGNN_DEVICE float evaluate(Formula formula, float a, float b, float c) {
   return fmaf(a, b, (1 - a) * c);
 }
 
-/// An edge into a node can only have won for the edges that `readers` lists under that node.
+/// Gives each edge the gradients of the maxima that it won. For an edge into a node, only the edges that
+/// `readers` lists under that node need to be searched.
 void gather_from_winners(const DeviceStream& stream, const Csr& incoming, const Csr& readers,
                          const int32_t* winners, ConstView d_out, View d) {
   for_each_element(stream, "triplet_max_backward", d, [=] __device__(int64_t edge, int64_t c) {

@@ -9,7 +9,7 @@
 #include "cuda/stream.hpp"
 
 /// Declares a kernel for launch(), of which `blocks` must fit a multiprocessor's registers at once: 2 allows
-/// a thread 128, and 3 allows 80. Told nothing, ptxas spills a few to fit one block more.
+/// a thread 128, and 3 allows 80. Without this bound, ptxas spills registers to fit one more block.
 #define NAPGNN_KERNEL_FITTING(blocks) __global__ void __launch_bounds__(::napgnn::gpu::kBlockThreads, blocks)
 #define NAPGNN_KERNEL NAPGNN_KERNEL_FITTING(2)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Neighbouring floats that one thread holds, and moves with one instruction.
+// Neighboring floats that one thread holds, and moves with one instruction.
 
 #include "core/view.hpp"
 #include "cuda/platform.hpp"

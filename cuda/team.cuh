@@ -1,8 +1,9 @@
 #pragma once
 
 // The threads that share one task: part of a warp, a warp, or a block. Its size is known only at run time, so
-// that one kernel serves every degree and width. The threads form a grid. Neighbours take neighbouring packs
-// of columns, which makes their loads coalesce, and each such group takes its own slots: edges, or rows.
+// that one kernel serves every degree and width. The threads form a grid. Adjacent threads take adjacent
+// packs of columns, so that their loads coalesce. Each row of the grid takes its own slots, which are edges
+// or matrix rows.
 //
 // No result depends on timing: every sum is a tree that the team's shape fixes.
 

@@ -43,7 +43,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// empty.
   virtual std::unique_ptr<Adjacency> build_adjacency(int64_t num_rows, std::span<const int32_t> host_rows,
                                                      std::span<const int32_t> host_neighbors) = 0;
-  /// Groups the same edges by their neighbour, keeping the order of the slots within a row.
+  /// Groups the same edges by their neighbor, keeping the order of the slots within a row.
   virtual std::unique_ptr<Adjacency> transpose(const Adjacency& adjacency, int64_t num_neighbors) = 0;
 
   virtual void fill(float value, View out) = 0;

@@ -6,8 +6,8 @@
 //
 //   out = gain * r * (q M) + bias * s,   r = 1 / sqrt(q C q' + epsilon)
 //
-// and NON is the same with K and V as they are and r = logit_scale / sqrt(n). Other weightings
-// have no such form, and are computed logit by logit.
+// and NON is the same with K and V as they are and r = logit_scale / sqrt(n). Other weightings are computed
+// logit by logit.
 
 #include "backend/arguments.hpp"
 

@@ -40,7 +40,7 @@ struct Triplets {
   int32_t* second_winners = nullptr;
 };
 
-/// Calls body(slot in row j, slot in row k) for each neighbour that the two rows share, in ascending order.
+/// Calls body(slot in row j, slot in row k) for each neighbor that the two rows share, in ascending order.
 template <class Body>
 NAPGNN_HD void for_each_shared_neighbor(const Csr& csr, int64_t j, int64_t k, const Body& body) {
   int64_t left = csr.offsets[j];

@@ -107,7 +107,7 @@ ProductsAlone::ProductsAlone(const Batch& batch, const Network& network) {
   const GraphBatch& inputs = *batch.inputs;
   Backend& backend = inputs.graph.backend();
   Random random(1);
-  // Layers of one shape share their matrices, which so stay in the cache as far as they can.
+  // Layers of one shape share their matrices, so that as much as possible stays in the cache.
   std::map<std::array<int64_t, 3>, Tensor> shared;
   const auto matrix = [&](int64_t use, int64_t rows, int64_t cols) {
     Tensor& tensor = shared[{use, rows, cols}];

@@ -22,7 +22,7 @@ class Aggregation {
   /// The output, and then the gradient of each input.
   std::vector<Tensor> run() const;
 
-  /// The bytes of the neighbours' rows that it gathers, and of the rows that it reads and writes in order.
+  /// The bytes of the neighbors' rows that it gathers, and of the rows that it reads and writes in order.
   double bytes() const;
 
  private:

@@ -92,8 +92,8 @@ class AttentionKernel : HeadPasses<Policy, T> {
     for_each_hub_head([&](const Hub& hub, int64_t h) {
       const Sums sums = {this->sum(statistic(kPart, hub.first_piece) + h, hub.num_pieces),
                          this->sum(statistic(kSecondPart, hub.first_piece) + h, hub.num_pieces)};
-      tell_pieces(hub, kTotal, h, sums.dot);
-      tell_pieces(hub, kSecondTotal, h, sums.sum);
+      broadcast(hub, kTotal, h, sums.dot);
+      broadcast(hub, kSecondTotal, h, sums.sum);
       store_affine_share(grads.affine, hub.row, h, sums);
     });
     for_each_piece([&](const Chunk& piece, const ChunkEdges& edges) {
@@ -133,7 +133,7 @@ class AttentionKernel : HeadPasses<Policy, T> {
   }
   float* waiting(int64_t piece) const { return waiting_.data() + piece * scratch_size(heads); }
 
-  void tell_pieces(const Hub& hub, Statistic which, int64_t head, T value) const {
+  void broadcast(const Hub& hub, Statistic which, int64_t head, T value) const {
     for (int64_t i = 0; i < hub.num_pieces; ++i) store(value, statistic(which, hub.first_piece + i) + head);
   }
 
@@ -207,7 +207,7 @@ class AttentionKernel : HeadPasses<Policy, T> {
   void shape_hubs() const {
     constexpr Statistic kOrigin = kSecondTotal;
     for_each_hub_head([&](const Hub& hub, int64_t h) {
-      tell_pieces(hub, kOrigin, h, Policy::origin(load(waiting(hub.first_piece) + h)));
+      broadcast(hub, kOrigin, h, Policy::origin(load(waiting(hub.first_piece) + h)));
     });
     const auto find_parts = [&](const auto& pass) {
       backend_.threads.for_each(incoming_.num_pieces, [&](int64_t piece) {
@@ -224,15 +224,15 @@ class AttentionKernel : HeadPasses<Policy, T> {
     });
     for_each_hub_head([&](const Hub& hub, int64_t h) {
       const T merged = this->merge_centers(statistic(kPart, hub.first_piece) + h, hub.num_pieces, T{});
-      tell_pieces(hub, kTotal, h,
-                  Policy::finish_center(merged, static_cast<float>(incoming_.csr.degree(hub.row))));
+      broadcast(hub, kTotal, h,
+                Policy::finish_center(merged, static_cast<float>(incoming_.csr.degree(hub.row))));
     });
     find_parts([&](float* run, int64_t count, T origin, const float* center) {
       return this->shape(run, count, origin, load(center));
     });
     for_each_hub_head([&](const Hub& hub, int64_t h) {
       const T mass = this->sum(statistic(kPart, hub.first_piece) + h, hub.num_pieces);
-      tell_pieces(hub, kTotal, h, finish_scale(hub.row, h, mass));
+      broadcast(hub, kTotal, h, finish_scale(hub.row, h, mass));
     });
   }
 

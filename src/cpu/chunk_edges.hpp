@@ -23,7 +23,7 @@ class ChunkEdges {
   int64_t edge(int64_t index) const { return csr_.edge(chunk_.first_slot + index); }
   int64_t neighbor(int64_t index) const { return csr_.neighbors[chunk_.first_slot + index]; }
 
-  /// For each edge, the row of `matrix` that belongs to its own row, to its neighbour, or to the edge itself.
+  /// For each edge, the row of `matrix` that belongs to its own row, to its neighbor, or to the edge itself.
   Sources own_rows(ConstView matrix, PerEdge<const float*>& storage) const;
   Sources neighbor_rows(ConstView matrix, PerEdge<const float*>& storage) const;
   template <class T>
@@ -37,7 +37,7 @@ class ChunkEdges {
   float* gather(const float* per_edge, int64_t width, float* local) const;
   void scatter(const float* local, int64_t width, float* per_edge) const;
 
-  /// out[row] = the sum over its edges of head_factors * (nodes[neighbour] + edges[edge]).
+  /// out[row] = the sum over its edges of head_factors * (nodes[neighbor] + edges[edge]).
   void sum_messages(const EdgeKernels& kernels, ConstView nodes, ConstView edges, const float* head_factors,
                     int64_t heads, View out) const;
 

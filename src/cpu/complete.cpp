@@ -131,7 +131,7 @@ class DenseHead : Head {
         arena_(backend, (rows + 1) * width + (2 * rows + width + 1) * lanes_),
         z_(arena_.take(rows, lanes_)),
         d_(arena_.take(rows, lanes_)),
-        turned_(arena_.take(width, lanes_)),
+        transposed_(arena_.take(width, lanes_)),
         scales_(arena_.take(1, lanes_).data) {
     if constexpr (Policy::kCenter != Center::kNone) {
       float* const mean = arena_.take(1, width).data;
@@ -157,8 +157,8 @@ class DenseHead : Head {
       const int64_t size = std::min(kQueryBlock, queries - start);
       const ConstView d_out = own_outputs(all_d_out).row_range(start, size);
       normalize(q.row_range(start, size));
-      transpose_into(d_out, turned_);
-      multiply(v, false, turned_, false, d_);
+      transpose_into(d_out, transposed_);
+      multiply(v, false, transposed_, false, d_);
       for (int64_t c = 0; c < lanes_; c += 4) to_logit_gradient(c, d_gain, d_bias);
       to_weights();
       multiply(z_, false, d_out, true, own(grads.v));
@@ -170,8 +170,8 @@ class DenseHead : Head {
 
  private:
   void normalize(ConstView block) {
-    transpose_into(block, turned_);
-    multiply(k, false, turned_, false, z_);
+    transpose_into(block, transposed_);
+    multiply(k, false, transposed_, false, z_);
     for (int64_t c = 0; c < lanes_; c += 4) {
       Float4 center = {};  // The mean logit is 0, since the keys are centred.
       if constexpr (Policy::kCenter == Center::kMax) {
@@ -221,7 +221,7 @@ class DenseHead : Head {
 
   int64_t lanes_;
   Arena arena_;
-  View z_, d_, turned_;
+  View z_, d_, transposed_;
   float* scales_;
 };
 
@@ -254,51 +254,51 @@ class LinearHead : Head {
     for (int64_t start = 0; start < rows; start += kRowBlock) {
       const int64_t size = std::min(kRowBlock, rows - start);
       const View out = own_outputs(all_out).row_range(start, size);
-      ask(q.row_range(start, size));
+      times_moments(q.row_range(start, size));
       for (int64_t row = 0; row < size; ++row)
         combine(gain * scale_of(start, row), blocks_[0].row(row), bias, s(moments_), width, out.row(row));
     }
   }
 
   void backward(ConstView all_d_out, const CompleteGrads& grads) {
-    const View turned = arena_.take(width, width);
+    const View transposed = arena_.take(width, width);
     const View d_moments = arena_.take(2 * width + 1, width);
-    transpose_into(m(moments_), turned);
+    transpose_into(m(moments_), transposed);
     double d_gain = 0;
     double d_bias = 0;
     sum_over_blocks(d_moments, [&](int64_t start, int64_t size) {
-      const ConstView asked = q.row_range(start, size);
+      const ConstView q_block = q.row_range(start, size);
       const View d_q = own(grads.q).row_range(start, size);
-      const View d_answer = block(2, size);
-      const View tilted = block(3, size);
-      ask(asked);
+      const View d_product = block(2, size);
+      const View scaled_q = block(3, size);
+      times_moments(q_block);
       for (int64_t row = 0; row < size; ++row) {
         const float* const d_out = own_outputs(all_d_out).row(start + row);
         const float scale = scale_of(start, row);
         const float share = scale * dot(d_out, blocks_[0].row(row), width);
         d_gain += share;
         d_bias += dot(d_out, s(moments_), width);
-        combine(gain * scale, d_out, 0, d_out, width, d_answer.row(row));
+        combine(gain * scale, d_out, 0, d_out, width, d_product.row(row));
         combine(bias, d_out, 1, s(d_moments), width, s(d_moments));
         if (!is_nap_) continue;
         const float slope = -gain * scale * scale * share / count;  // Twice the gradient of q K'K q'.
         combine(slope, blocks_[1].row(row), 0, d_out, width, d_q.row(row));
-        combine(slope, asked.row(row), 0, d_out, width, tilted.row(row));
+        combine(slope, q_block.row(row), 0, d_out, width, scaled_q.row(row));
       }
-      multiply(d_answer, false, turned, true, d_q);
-      multiply(asked, true, d_answer, false, m(d_moments));
-      if (is_nap_) multiply(asked, true, tilted, false, c(d_moments));
+      multiply(d_product, false, transposed, true, d_q);
+      multiply(q_block, true, d_product, false, m(d_moments));
+      if (is_nap_) multiply(q_block, true, scaled_q, false, c(d_moments));
     });
     write_affine(grads, d_gain, d_bias);
 
-    transpose_into(m(d_moments), turned);
+    transpose_into(m(d_moments), transposed);
     for (int64_t start = 0; start < rows; start += kRowBlock) {
       const int64_t size = std::min(kRowBlock, rows - start);
       const View d_k = own(grads.k).row_range(start, size);
       const View d_v = own(grads.v).row_range(start, size);
       const ConstView keys = keys_from(start, size);
       multiply(keys, false, m(d_moments), false, d_v);
-      multiply(values_from(start, size), false, turned, false, d_k);
+      multiply(values_from(start, size), false, transposed, false, d_k);
       if (is_nap_) multiply(keys, false, c(d_moments), true, d_k);
       for (int64_t row = 0; row < size; ++row) {
         const float times = copies(start + row);
@@ -339,9 +339,9 @@ class LinearHead : Head {
   }
 
   /// Leaves q K'V in block 0 and q K'K in block 1.
-  void ask(ConstView asked) const {
-    multiply(asked, false, m(moments_), false, block(0, asked.rows));
-    if (is_nap_) multiply(asked, false, c(moments_), false, block(1, asked.rows));
+  void times_moments(ConstView q_block) const {
+    multiply(q_block, false, m(moments_), false, block(0, q_block.rows));
+    if (is_nap_) multiply(q_block, false, c(moments_), false, block(1, q_block.rows));
   }
 
   float scale_of(int64_t start, int64_t row) const {

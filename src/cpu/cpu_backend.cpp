@@ -20,7 +20,7 @@ void* allocate_aligned(size_t bytes) {
   void* data = nullptr;
   const bool large = bytes >= kHugePage;
   if (posix_memalign(&data, large ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
-  // Gathering neighbours' rows touches a new small page on nearly every edge.
+  // With small pages, gathering the neighbors' rows would miss the TLB on nearly every edge.
   prefer_huge_pages(data, bytes);
   return data;
 }
@@ -50,7 +50,7 @@ std::shared_ptr<Backend> make_cpu_backend(int threads, HostTeam host) {
 
 std::vector<int32_t> classify_rows(View rows) {
   std::vector<int32_t> best(rows.rows);
-  // As a task, for the floating-point mode.
+  // Run as a task, so that subnormals are flushed as in every other operation.
   cpu::Threads(1, nullptr).for_each(1, [&](int64_t) { cpu::best_row_kernels().classify(rows, best.data()); });
   return best;
 }

@@ -12,10 +12,11 @@ namespace {
 
 constexpr int64_t kLeastTaskEdges = 4 * kTileEdges;
 constexpr int64_t kMostTasks = 256;
-/// Each has its own sums of the weights' gradients, which must be cleared and added up.
+/// Few, because each task has its own copy of the weights' gradients to clear and add up.
 constexpr int64_t kMostBackwardTasks = 8;
 
-/// Runs of rows with about as many edges each. They are a power of two, to divide evenly among threads.
+/// Runs of rows with about as many edges each. Their number is a power of two, to divide evenly among
+/// threads.
 std::vector<RowRange> cut_rows(const Csr& csr, int64_t least_edges, int64_t most_tasks) {
   const auto tasks = static_cast<int64_t>(
       std::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(csr.num_edges / least_edges, 1, most_tasks))));
@@ -71,7 +72,7 @@ struct BackwardTask {
   NetworkScratch scratch;
   LayerSums sums[kMostEdgeLayers];
 
-  /// In a batch of graphs a task meets only the senders of its own few, so its sums for them are small.
+  /// In a batch of graphs a task's senders lie in a few graphs, so it keeps sums for that range alone.
   void prepare(const EdgeNetwork& network, const Csr& csr, RowRange rows, const EdgeNetworkGrads& grads) {
     int32_t lowest = INT32_MAX;
     int32_t highest = -1;
@@ -152,7 +153,8 @@ void CpuBackend::triplet_max(const Triplets& triplets, const Adjacency& incoming
 
 void CpuBackend::triplet_max_backward(const Triplets& triplets, const Adjacency&, const Adjacency&,
                                       ConstView d_out, View d_first, View d_second) {
-  // One addition an element, where the forward pass had one for each node: not worth cutting further.
+  // Each element takes one addition here, against one for each node in the forward pass, so finer tasks would
+  // not pay.
   threads.for_each(2, [&](int64_t task) {
     const View d = task == 0 ? d_first : d_second;
     const int32_t* winners = task == 0 ? triplets.first_winners : triplets.second_winners;

@@ -30,7 +30,7 @@ struct HeadPasses {
     return merged;
   }
 
-  /// Replaces the logits by their shape, and returns its mass.
+  /// Replaces each logit by Policy::shape() of it, and returns the sum of Policy::mass() over those.
   T shape(float* logits, int64_t count, T origin, T center) const {
     T mass{};
     for (int64_t e = 0; e < count; ++e) {
@@ -65,8 +65,8 @@ struct HeadPasses {
     return sums;
   }
 
-  /// Replaces the gradient of the weights by that of the logits, which is linear in it, so the gain comes
-  /// last.
+  /// Replaces the gradient of the weights by that of the logits. This is linear, so the gain can be applied
+  /// to the result.
   void to_logit_gradient(const float* normalized, float* d_weights, int64_t count, Sums sums, T scale, T gain,
                          int64_t degree) const {
     const float inverse_degree = 1.F / static_cast<float>(degree);

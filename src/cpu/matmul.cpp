@@ -33,7 +33,7 @@ void multiply_long_sum(CpuBackend& backend, const Product& product, View out) {
   const int64_t height = even_step(out.rows, 128);
   const int64_t bands = divide_up(out.rows, height);
   const int64_t wanted_run = std::min(kLongestRun, divide_up(depth, divide_up(kWantedTasks, bands)));
-  // The partial results stay smaller than the operands.
+  // Runs are long enough that their partial results take less memory than the operands.
   const int64_t shortest_run =
       std::max(2 * std::min(out.rows, out.cols), kLeastTaskWork / (height * out.cols));
   const int64_t run = even_step(depth, std::max(wanted_run, shortest_run));

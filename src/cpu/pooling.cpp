@@ -166,7 +166,8 @@ void select_winners(CpuBackend& backend, const CpuAdjacency& incoming, ConstView
   });
 }
 
-/// A task owns some columns, and sums them side by side, where a wide matrix would keep them far apart.
+/// A task owns a few columns. It sums them in a narrow buffer, since the rows of a wide matrix would not
+/// share cache lines.
 void scatter_to_winners(CpuBackend& backend, const Adjacency& incoming, ConstView nodes, ConstView out,
                         ConstView winners, ConstView d_out, View d_nodes) {
   backend.threads.for_each_tile(out.cols, kMostLanes, [&](int64_t, int64_t first, int64_t count) {

@@ -40,7 +40,7 @@ class ChainTiles {
       sums_at_.push_back(floats);
       floats += in_lines(weight.size()) + 3 * in_lines(widths_[s + 1]);
     }
-    // The sums stay smaller than the rows that they come from.
+    // Few enough tasks that their partial sums take less memory than their input rows.
     const int64_t shortest = std::max(kTileRows, 4 * weights_ / std::max<int64_t>(1, widest()));
     const int64_t run = even_step(d_out.rows, std::max(shortest, divide_up(d_out.rows, kMostChainTasks)));
     const int64_t tasks = divide_up(d_out.rows, run);

@@ -35,7 +35,7 @@ class FlushSubnormals {
 #endif
 };
 
-/// Polls for as long as the gaps between the operations of a step last. False if `done` is still false then.
+/// Spins for about as long as the gap between two operations of a step. False if `done` never became true.
 template <class Done>
 bool spin_until(const Done& done) {
   constexpr std::chrono::microseconds kLongestGap(300);
@@ -62,8 +62,9 @@ int process_generation() {
 
 }  // namespace
 
-/// The tasks of one call. A thread starts on a run of its own, and so meets the same rows in the next
-/// operation, and then helps with the others. Nobody waits for a thread that has not come.
+/// The tasks of one call. Each thread starts on its own range of them, so that the next operation finds the
+/// same rows in its cache, and then steals from the other ranges. The call ends when all tasks are done, even
+/// if the system has not yet scheduled some of the threads.
 class Threads::Job {
  public:
   Job(int64_t tasks, int threads, const void* body, Call call)
@@ -86,7 +87,7 @@ class Threads::Job {
     }
   }
 
-  /// For threads that do not know their number.
+  /// For a host program's threads, which are not told their index in the team.
   void join() noexcept { work(std::this_thread::get_id() == caller_ ? 0 : ++joined_); }
 
   void rethrow() const {
@@ -112,7 +113,7 @@ class Threads::Job {
 class Threads::Team {
  public:
   explicit Team(int threads) {
-    // They inherit the mask, so the host program's signals go to its own threads.
+    // New threads inherit the signal mask, so the host program's signals go to its own threads.
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
@@ -121,7 +122,7 @@ class Threads::Team {
       for (int thread = 1; thread < threads; ++thread)
         workers_.emplace_back([this, thread] { serve(thread); });
     } catch (const std::system_error&) {
-      // The system allows no more, and fewer give the same result.
+      // The system refuses more threads. Fewer give the same result.
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
@@ -154,7 +155,7 @@ class Threads::Team {
     for (int seen = 0; !stopping_;) {
       if (!spin_until([&] { return round_ != seen; })) round_.wait(seen);
       seen = round_;
-      ++working_;  // First, so that the job outlives the look at it.
+      ++working_;  // Before reading the job, so that the caller keeps it alive.
       if (Job* const job = job_) job->work(thread);
       if (--working_ == 0) working_.notify_one();
     }

@@ -8,8 +8,8 @@
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "nn/message_layers.hpp"
-#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn {
 namespace {
@@ -23,7 +23,7 @@ LayerNorm make_norm(Parameters& parameters, const std::string& name, int64_t wid
   return {parameters, name, width, config.sequences ? 1e-3F : 1e-5F};
 }
 
-/// The rows of x that the block answers for.
+/// The rows of x for which the block gives an output.
 Tensor residual_of(const Tensor& x, const GraphBatch& batch, const Pass& pass) {
   return pass.receivers == Receivers::kFirst ? first_rows(*batch.complete, x) : own_rows(x, batch);
 }
@@ -209,8 +209,8 @@ Aggregator attention_entry(const WeightingTraits& traits) {
           .holds_edge_weights = true};
 }
 
-/// The feed-forward part is wider by the projections that pooling lacks, by the paper's own formula. It
-/// gives back the parameters that a SignedPool takes.
+/// Pooling has no projections, so the paper widens the feed-forward part to match attention's parameter
+/// count. It is narrowed again by as many parameters as a SignedPool adds.
 Aggregator pooling_entry(Reducer reducer) {
   const auto make = [reducer](Parameters& parameters, const std::string& prefix, const BlockConfig& config) {
     const auto dim = static_cast<double>(config.dim);

@@ -28,7 +28,7 @@ struct Pass {
   Tensor penalty;  ///< [1, 1] or absent: what the layers add to the training loss.
   /// If set, each attention layer on stored edges appends its weights, [edges, heads].
   std::vector<std::vector<float>>* attention = nullptr;
-  /// Only a layer with a complete form is ever asked for the first nodes alone.
+  /// kFirst is only set for an aggregator with has_complete_form.
   Receivers receivers = Receivers::kAll;
 
   Tensor with_penalty(const Tensor& loss) const { return penalty ? add(loss, penalty) : loss; }

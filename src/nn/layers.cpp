@@ -1,8 +1,8 @@
 #include "nn/layers.hpp"
 
 #include "core/fail.hpp"
-#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn {
 

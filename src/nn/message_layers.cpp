@@ -8,8 +8,8 @@
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/loss.hpp"
-#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
+#include "ops/slicing.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -78,7 +78,7 @@ class VpaLayer final : public Block {
   Pooling pooling_;
 };
 
-/// Principal neighbourhood aggregation (arXiv 2004.05718). Messages have half the width, or its twelve
+/// Principal neighborhood aggregation (arXiv 2004.05718). Messages have half the width, or its twelve
 /// results would take all the parameters of the block.
 class PnaLayer final : public MessageLayer {
  public:

@@ -40,8 +40,8 @@ class CompleteGraphs {
 /// Whose results are wanted. With kFirst an output has a row a graph, and no graph may be empty.
 enum class Receivers { kAll, kFirst };
 
-/// What packed_attention() gives with every edge stored. Memory is linear in the rows; so is time, but for
-/// softmax.
+/// What packed_attention() gives with every edge stored. Memory is linear in the rows, and so is time if the
+/// weighting has a linear form.
 Tensor complete_attention(const CompleteGraphs& graphs, const Tensor& qkv, const AttentionOptions& options,
                           Receivers receivers = Receivers::kAll);
 

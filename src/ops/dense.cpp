@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "ops/checks.hpp"
-#include "ops/parts.hpp"
 #include "ops/row_chain.hpp"
+#include "ops/slicing.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {

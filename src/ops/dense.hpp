@@ -10,7 +10,8 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {});
 /// The same with weight [in, out], which is not transposed.
 Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias = {});
 
-/// While one lives, the products of its thread round their factors to bfloat16, where the back end can.
+/// While this object exists, the products of its thread round their factors to bfloat16, where the back end
+/// can.
 class Bfloat16Products {
  public:
   explicit Bfloat16Products(bool wanted);

@@ -13,18 +13,18 @@ namespace {
 
 using Winners = std::shared_ptr<Buffer<int32_t>>;
 
-constexpr std::array kTerms = {&EdgeMap::receivers,       &EdgeMap::senders, &EdgeMap::features,
-                               &EdgeMap::feature_weights, &EdgeMap::weights, &EdgeMap::bias};
+constexpr std::array kTerms = {&EdgeLinear::receivers,       &EdgeLinear::senders, &EdgeLinear::features,
+                               &EdgeLinear::feature_weights, &EdgeLinear::weights, &EdgeLinear::bias};
 
 template <class T>
-EdgeTerms<T> views_of(const EdgeMap& map) {
-  return {map.receivers.view(),       map.senders.view(), map.features.view(),
-          map.feature_weights.view(), map.weights.view(), map.bias.view()};
+EdgeTerms<T> views_of(const EdgeLinear& layer) {
+  return {layer.receivers.view(),       layer.senders.view(), layer.features.view(),
+          layer.feature_weights.view(), layer.weights.view(), layer.bias.view()};
 }
 
-int64_t width_of(const EdgeMap& map) {
-  return std::max({map.receivers.cols(), map.senders.cols(), map.feature_weights.cols(), map.weights.cols(),
-                   map.bias.cols()});
+int64_t width_of(const EdgeLinear& layer) {
+  return std::max({layer.receivers.cols(), layer.senders.cols(), layer.feature_weights.cols(),
+                   layer.weights.cols(), layer.bias.cols()});
 }
 
 void check_sorted(const char* name, const Graph& graph) {
@@ -38,30 +38,30 @@ void check_edges(const char* name, const Graph& graph) {
     fail(name, graph.num_edges(), " edges; expected at most ", std::numeric_limits<int32_t>::max());
 }
 
-void check_layers(const char* name, const Graph& graph, const std::vector<EdgeMap>& layers) {
+void check_layers(const char* name, const Graph& graph, const std::vector<EdgeLinear>& layers) {
   check_edges(name, graph);
   if (layers.empty() || std::ssize(layers) > kMostEdgeLayers)
     fail(name, layers.size(), " layers; expected 1 to ", kMostEdgeLayers);
   if (layers.front().weights) fail(name, "the first layer has weights, but no layer before it");
   const Check check(name, graph.backend());
   for (size_t i = 0; i < layers.size(); ++i) {
-    const EdgeMap& map = layers[i];
-    const int64_t width = width_of(map);
+    const EdgeLinear& layer = layers[i];
+    const int64_t width = width_of(layer);
     if (width == 0) fail(name, "layer ", i, " has no terms");
-    check.optional("receivers", map.receivers, graph.num_receivers(), width)
-        .optional("senders", map.senders, graph.num_senders(), width)
-        .optional("bias", map.bias, 1, width);
-    if (map.features || map.feature_weights) {
-      check.required("features", map.features, graph.num_edges(), map.features.cols())
-          .required("feature_weights", map.feature_weights, map.features.cols(), width);
+    check.optional("receivers", layer.receivers, graph.num_receivers(), width)
+        .optional("senders", layer.senders, graph.num_senders(), width)
+        .optional("bias", layer.bias, 1, width);
+    if (layer.features || layer.feature_weights) {
+      check.required("features", layer.features, graph.num_edges(), layer.features.cols())
+          .required("feature_weights", layer.feature_weights, layer.features.cols(), width);
     }
-    if (i > 0) check.required("weights", map.weights, width_of(layers[i - 1]), width);
+    if (i > 0) check.required("weights", layer.weights, width_of(layers[i - 1]), width);
   }
 }
 
-void run_backward(const Graph& graph, const std::vector<EdgeMap>& layers, const EdgeNetwork& network,
+void run_backward(const Graph& graph, const std::vector<EdgeLinear>& layers, const EdgeNetwork& network,
                   const Tensor& d_out) {
-  std::vector<EdgeMap> parts(layers.size());
+  std::vector<EdgeLinear> parts(layers.size());
   EdgeNetworkGrads grads;
   for (size_t i = 0; i < layers.size(); ++i) {
     for (const auto term : kTerms) {
@@ -76,7 +76,7 @@ void run_backward(const Graph& graph, const std::vector<EdgeMap>& layers, const 
   }
 }
 
-Tensor run(const char* name, const Graph& graph, const std::vector<EdgeMap>& layers, bool maximum) {
+Tensor run(const char* name, const Graph& graph, const std::vector<EdgeLinear>& layers, bool maximum) {
   check_layers(name, graph, layers);
   Backend& backend = graph.backend();
   EdgeNetwork network = {.depth = static_cast<int>(layers.size()), .maximum = maximum};
@@ -104,11 +104,11 @@ Tensor run(const char* name, const Graph& graph, const std::vector<EdgeMap>& lay
 
 }  // namespace
 
-Tensor edge_network(const Graph& graph, const std::vector<EdgeMap>& layers) {
+Tensor edge_network(const Graph& graph, const std::vector<EdgeLinear>& layers) {
   return run("edge_network", graph, layers, false);
 }
 
-Tensor edge_network_max(const Graph& graph, const std::vector<EdgeMap>& layers) {
+Tensor edge_network_max(const Graph& graph, const std::vector<EdgeLinear>& layers) {
   return run("edge_network_max", graph, layers, true);
 }
 

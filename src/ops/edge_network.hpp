@@ -11,7 +11,7 @@ namespace napgnn {
 /// layer before, it gives the sum of those terms that are present:
 ///
 ///     receivers[i] + senders[j] + features[e] feature_weights + relu(u) weights + bias
-struct EdgeMap {
+struct EdgeLinear {
   Tensor receivers;        ///< [receivers, width]
   Tensor senders;          ///< [senders, width]
   Tensor features;         ///< [edges, channels], meant to be narrow.
@@ -24,11 +24,11 @@ struct EdgeMap {
 
 /// One to three layers, giving [edges, width]. Of the layers' results, only the middle one of three is
 /// stored, and only for a backward pass.
-Tensor edge_network(const Graph& graph, const std::vector<EdgeMap>& layers);
+Tensor edge_network(const Graph& graph, const std::vector<EdgeLinear>& layers);
 
 /// The greatest of those rows for each receiver, a column at a time: [receivers, width]. No edges give 0, and
 /// a NaN gives NaN. The gradient goes to the first edge that reaches the maximum.
-Tensor edge_network_max(const Graph& graph, const std::vector<EdgeMap>& layers);
+Tensor edge_network_max(const Graph& graph, const std::vector<EdgeLinear>& layers);
 
 /// For the edge j -> k, the greatest of first[i -> j] + second[i -> k] over the nodes i that send to both, or
 /// 0 if none does. All are [edges, width]. A receiver's senders must ascend, with no repeats. The gradient

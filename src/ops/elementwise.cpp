@@ -13,7 +13,7 @@ Tensor apply(Formula formula, const Tensor& a, const Tensor& b = {}, const Tenso
   return out;
 }
 
-/// The gradient is `slope` of the upstream gradient and the result.
+/// The backward pass applies the formula `slope` to the upstream gradient and the result.
 Tensor unary(const char* name, Formula formula, Formula slope, const Tensor& x) {
   const Check present(name, x);
   Tensor out = apply(formula, x);

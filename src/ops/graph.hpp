@@ -30,7 +30,7 @@ class Graph {
   Backend& backend() const;
 
   const Adjacency& incoming() const;
-  /// Built on first use, which inference never makes.
+  /// The transpose. It is built on first use, so inference never pays for it.
   const Adjacency& outgoing() const;
 
  private:

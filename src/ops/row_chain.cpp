@@ -60,7 +60,7 @@ void pass_back(const Tensor& x, const std::vector<DenseStage>& stages, const Row
   for (const DenseStage& stage : stages)
     grads.push_back({part_for(stage.weight), part_for(stage.bias), part_for(stage.steps.gain),
                      part_for(stage.steps.bias)});
-  // What x's gradient holds so far is added as the product is stored.
+  // The kernel adds x's gradient so far while it stores the product, which saves a pass.
   Tensor d_x = x.gradient().in_place();
   const Tensor so_far = x.gradient().take();
   if (!d_x) d_x = scratch_for(x.gradient(), x.backend(), x.rows(), x.cols());

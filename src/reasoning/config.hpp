@@ -12,7 +12,8 @@ namespace napgnn::reasoning {
 /// What --processor names.
 struct ProcessorKind {
   enum class Family { kMessages, kGat, kGatV2 };
-  /// Whom a node hears in dense mode. In sparse mode the last two both mean its neighbours and itself.
+  /// The senders that a node aggregates in dense mode. In sparse mode the last two both mean its neighbors
+  /// and itself.
   enum class Reach { kSelf, kAdjacent, kAll };
 
   std::string name;

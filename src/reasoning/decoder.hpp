@@ -4,14 +4,14 @@
 
 #include "core/random.hpp"
 #include "reasoning/config.hpp"
-#include "reasoning/layout.hpp"
-#include "reasoning/maps.hpp"
+#include "reasoning/linear.hpp"
+#include "reasoning/sample_batch.hpp"
 
 namespace napgnn::reasoning {
 
 /// What decoders read after a step.
 struct DecoderInputs {
-  const Layout& layout;
+  const SampleBatch& batch;
   Tensor y;         ///< The nodes' channels, and their hidden states before and after the step.
   Tensor incoming;  ///< As in StepInputs.
   Tensor triplets;  ///< Absent if the processor has none.
@@ -23,9 +23,9 @@ class Decoder {
   /// Gives the logits, as the probe's tensor. Those of a permutation still need sinkhorn().
   using Folded = std::function<Tensor(const DecoderInputs&)>;
 
-  /// `triplet_map` is the processor's, and must outlive this.
+  /// `triplet_layer` is the processor's, and must outlive this.
   Decoder(Parameters& parameters, const std::string& prefix, const Probe& probe, int64_t dim,
-          const Map* triplet_map, uint64_t seed);
+          const Linear* triplet_layer, uint64_t seed);
 
   static bool reads_pairs(ProbeKind kind) { return is_pointer(kind) || kind.location == Location::kEdge; }
 
@@ -36,12 +36,12 @@ class Decoder {
   Folded fold_pairs(const Folding& folding) const;
 
   ProbeKind kind_;
-  const Map* triplet_map_;
-  std::vector<Map> maps_;
+  const Linear* triplet_layer_;
+  std::vector<Linear> layers_;
 };
 
 /// Log-probabilities of a node pointer whose rows and columns both nearly sum to 1, and whose diagonal is
 /// ruled out (Mena et al., arXiv 1802.08665). With `noise`, Gumbel noise is added first.
-Tensor sinkhorn(const Layout& layout, const Tensor& logits, int rounds, Random* noise = nullptr);
+Tensor sinkhorn(const SampleBatch& batch, const Tensor& logits, int rounds, Random* noise = nullptr);
 
 }  // namespace napgnn::reasoning

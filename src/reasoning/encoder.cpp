@@ -4,7 +4,7 @@
 
 #include "core/names.hpp"
 #include "ops/dense.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn::reasoning {
 
@@ -16,12 +16,12 @@ Encoder::Encoder(Parameters& parameters, const std::string& prefix, const std::v
     const Probe& probe = probes[i];
     const bool hint = probe.stage == Stage::kHint;
     if (probe.stage == Stage::kOutput || (hint && !reads_hints)) continue;
-    MapMaker maker(parameters, start.seed, prefix + probe.name + "_enc_linear", Section::kInput);
+    LinearMaker maker(parameters, start.seed, prefix + probe.name + "_enc_linear", Section::kInput);
     const bool narrow = hint && probe.type == ProbeType::kScalar && start.narrow_scalar_hints;
     Entry entry = {i, probe, is_pointer(probe) ? Location::kEdge : probe.location};
-    entry.maps.push_back(
+    entry.layers.push_back(
         maker.next(probe.type == ProbeType::kCategorical ? probe.classes : 1, dim_, narrow ? dim_ : 0));
-    if (is_pointer(probe) && probe.location == Location::kEdge) entry.maps.push_back(maker.next(1, dim_));
+    if (is_pointer(probe) && probe.location == Location::kEdge) entry.layers.push_back(maker.next(1, dim_));
     entries_.push_back(std::move(entry));
   }
 }
@@ -39,9 +39,10 @@ Tensor Encoder::matrix(std::initializer_list<Location> rows, Location encoded) c
   for (const Location home : rows) {
     for (const Entry& entry : entries_) {
       if (entry.home != home) continue;
-      for (const Map& map : entry.maps) {
-        parts.push_back(home == encoded ? map.weight : Tensor::filled(*backend_, map.weight.rows(), dim_, 0));
-        if (home == encoded) bias = add(bias, map.bias);
+      for (const Linear& layer : entry.layers) {
+        parts.push_back(home == encoded ? layer.weight
+                                        : Tensor::filled(*backend_, layer.weight.rows(), dim_, 0));
+        if (home == encoded) bias = add(bias, layer.bias);
       }
     }
   }
@@ -54,33 +55,33 @@ Folding Encoder::folding() const {
   return {matrix({kNode, kGraph}, kNode), matrix({kNode, kGraph}, kGraph), matrix({kEdge}, kEdge)};
 }
 
-Channels Encoder::channels(const Layout& layout, const std::vector<Tensor>& values) const {
+Channels Encoder::channels(const SampleBatch& batch, const std::vector<Tensor>& values) const {
   std::vector<Tensor> of_nodes, of_pairs, of_samples;
   for (const Entry& entry : entries_) {
     const Tensor& value = values[entry.probe];
     if (entry.home == Location::kEdge) {
-      of_pairs.push_back(entry.maps.size() > 1 ? layout.pointer_means(value) : value);
+      of_pairs.push_back(entry.layers.size() > 1 ? batch.pointer_means(value) : value);
     } else {
       (entry.home == Location::kNode ? of_nodes : of_samples).push_back(value);
     }
   }
-  if (!of_samples.empty()) of_nodes.push_back(layout.to_nodes(join_columns(of_samples)));
-  of_nodes.push_back(Tensor::filled(*backend_, layout.num_nodes(), 1, 1));
-  of_pairs.push_back(Tensor::filled(*backend_, layout.pairs().num_edges(), 1, 1));
+  if (!of_samples.empty()) of_nodes.push_back(batch.to_nodes(join_columns(of_samples)));
+  of_nodes.push_back(Tensor::filled(*backend_, batch.num_nodes(), 1, 1));
+  of_pairs.push_back(Tensor::filled(*backend_, batch.pairs().num_edges(), 1, 1));
   return {join_columns(of_nodes), join_columns(of_pairs)};
 }
 
-Subgraph Encoder::adjacency(const Layout& layout, const std::vector<Tensor>& values) const {
-  std::vector<bool> linked(layout.pairs().num_edges());
+Subgraph Encoder::adjacency(const SampleBatch& batch, const std::vector<Tensor>& values) const {
+  std::vector<bool> linked(batch.pairs().num_edges());
   for (const Entry& entry : entries_) {
     const bool points = is_pointer(entry.kind) && entry.kind.location == Location::kNode;
     if (!points && entry.kind != kEdgeMask) continue;
     const std::vector<float> value = values[entry.probe].to_host();
     for (size_t pair = 0; pair < linked.size(); ++pair) {
-      if (value[pair] + value[layout.reverses()[pair]] > (points ? 0.5F : 0.F)) linked[pair] = true;
+      if (value[pair] + value[batch.reverses()[pair]] > (points ? 0.5F : 0.F)) linked[pair] = true;
     }
   }
-  return layout.subgraph(linked);
+  return batch.subgraph(linked);
 }
 
 }  // namespace napgnn::reasoning

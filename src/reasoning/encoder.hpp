@@ -1,12 +1,12 @@
 #pragma once
 
 #include "reasoning/config.hpp"
-#include "reasoning/layout.hpp"
-#include "reasoning/maps.hpp"
+#include "reasoning/linear.hpp"
+#include "reasoning/sample_batch.hpp"
 
 namespace napgnn::reasoning {
 
-/// See maps.hpp.
+/// See linear.hpp.
 struct Channels {
   Tensor nodes, pairs;
 };
@@ -20,16 +20,16 @@ class Encoder {
 
   bool reads(size_t probe) const;
   Folding folding() const;
-  Channels channels(const Layout& layout, const std::vector<Tensor>& values) const;
+  Channels channels(const SampleBatch& batch, const std::vector<Tensor>& values) const;
   /// The pairs that a pointer or an edge mask links. Waits for the device.
-  Subgraph adjacency(const Layout& layout, const std::vector<Tensor>& values) const;
+  Subgraph adjacency(const SampleBatch& batch, const std::vector<Tensor>& values) const;
 
  private:
   struct Entry {
     size_t probe;
     ProbeKind kind;
     Location home;  ///< Where its channels are: a node pointer's are on the pairs.
-    std::vector<Map> maps;
+    std::vector<Linear> layers;
   };
 
   Tensor matrix(std::initializer_list<Location> rows, Location encoded) const;

@@ -53,7 +53,7 @@ std::vector<Answer> output_logits(const Reasoner& model, size_t algorithm, std::
                         std::vector<std::vector<float>> parts;
                         auto next = all.begin();
                         for (const Sample* sample : rollout.whole().samples()) {
-                          parts.emplace_back(next, next + Layout::elements(probe, *sample));
+                          parts.emplace_back(next, next + SampleBatch::elements(probe, *sample));
                           next += std::ssize(parts.back());
                         }
                         return parts;
@@ -67,7 +67,7 @@ std::vector<Answer> predict(const Reasoner& model, size_t algorithm, std::span<c
 }
 
 bool Settling::settled_by(Answer hints) {
-  constexpr int kQuietSteps = 2;  // One may only change a number, such as a distance.
+  constexpr int kQuietSteps = 2;  // A single step may change nothing but a number, such as a distance.
   bool has_marks = false;
   bool marks_changed = false;
   int64_t moves = 0;

@@ -5,7 +5,7 @@
 #include "ops/dense.hpp"
 #include "ops/edge_network.hpp"
 #include "ops/loss.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 #include "reasoning/rollout.hpp"
 
 namespace napgnn::reasoning {
@@ -24,26 +24,26 @@ float cell_weight(const Probe& probe, size_t index, std::span<const Sample> samp
 }
 
 /// The part of a probe's term that one frame adds. A permutation's logits are log-probabilities already.
-Tensor cost(const Layout& layout, const Probe& probe, size_t index, int64_t frame, const Tensor& logits,
+Tensor cost(const SampleBatch& batch, const Probe& probe, size_t index, int64_t frame, const Tensor& logits,
             float weight) {
-  std::vector<float> truth = layout.truth(probe, index, frame);
+  std::vector<float> truth = batch.truth(probe, index, frame);
   // A sample of one frame takes a step too, but has nothing to predict. Such samples come last.
   auto counted = truth.begin();
-  for (const Sample* sample : layout.samples())
-    counted += frame < sample->length ? Layout::elements(probe, *sample) : 0;
+  for (const Sample* sample : batch.samples())
+    counted += frame < sample->length ? SampleBatch::elements(probe, *sample) : 0;
 
   const bool is_mask = probe.type == ProbeType::kMask;
   if (is_mask || probe.type == ProbeType::kScalar) {
     std::fill(counted, truth.end(), NAN);
     if (is_mask) std::replace(truth.begin(), counted, kIgnored, NAN);
-    return loss(is_mask ? Loss::kBinaryCrossEntropy : Loss::kSquaredError, logits,
-                layout.upload(probe, truth), weight);
+    return loss(is_mask ? Loss::kBinaryCrossEntropy : Loss::kSquaredError, logits, batch.upload(probe, truth),
+                weight);
   }
   std::fill(counted, truth.end(), 0.F);
   for (float& value : truth) value = value > 0 ? -weight : 0;
   const bool permutes = probe.type == ProbeType::kPermutationPointer;
-  return weighted_sum(permutes ? logits : segment_log_softmax(layout.choices(probe), logits),
-                      layout.upload(probe, truth));
+  return weighted_sum(permutes ? logits : segment_log_softmax(batch.choices(probe), logits),
+                      batch.upload(probe, truth));
 }
 
 }  // namespace
@@ -58,10 +58,10 @@ Tensor training_loss(const Reasoner& model, size_t algorithm, std::span<const Sa
       weights[i] = cell_weight(probes[i], i, whole_batch.empty() ? samples : whole_batch);
   }
   Tensor total;
-  const auto add_costs = [&](const Layout& layout, int64_t frame, const std::vector<Tensor>& logits) {
+  const auto add_costs = [&](const SampleBatch& batch, int64_t frame, const std::vector<Tensor>& logits) {
     for (size_t i = 0; i < probes.size(); ++i) {
       if (!logits[i]) continue;
-      const Tensor term = cost(layout, probes[i], i, frame, logits[i], weights[i]);
+      const Tensor term = cost(batch, probes[i], i, frame, logits[i], weights[i]);
       total = total ? add(total, term) : term;
     }
   };

@@ -4,7 +4,7 @@
 
 namespace napgnn::reasoning {
 
-/// The chance in a training step.
+/// The random choices of a training step.
 struct Noise {
   Random random{0};
   double teacher_forcing = 0;  ///< The probability that a sample reads its true hints in a step.

@@ -9,9 +9,9 @@
 #include "ops/dense.hpp"
 #include "ops/edge_network.hpp"
 #include "ops/elementwise.hpp"
-#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
 #include "ops/row_transform.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn::reasoning {
 namespace {
@@ -23,19 +23,20 @@ RowSteps layer_norm(Parameters& parameters, const std::string& prefix, int64_t d
           parameters.constant(prefix + "layer_norm.offset", dim, 0)};
 }
 
-/// A sum of maps of the receiver's z, the sender's z, the pair's e, and g.
-struct PairMaps {
-  Map receiver, sender, pair, graph;
+/// Four linear layers whose outputs are added. They read the receiver's z, the sender's z, the pair's e, and
+/// g.
+struct PairLayers {
+  Linear receiver, sender, pair, graph;
 
   struct Folded {
     Tensor receiver, sender, pair;
 
-    EdgeMap operator()(const Tensor& z, const Tensor& channels) const {
+    EdgeLinear operator()(const Tensor& z, const Tensor& channels) const {
       return {affine(z, receiver), affine(z, sender), channels, pair};
     }
   };
 
-  static PairMaps make(MapMaker& maker, int64_t dim, int64_t out) {
+  static PairLayers make(LinearMaker& maker, int64_t dim, int64_t out) {
     return {maker.next(2 * dim, out), maker.next(2 * dim, out), maker.next(dim, out), maker.next(dim, out)};
   }
 
@@ -44,16 +45,16 @@ struct PairMaps {
   }
 };
 
-/// A map of z plus a map of the aggregated messages, as one map of the two side by side.
-struct UpdateMaps {
-  Map own, heard;
+/// A linear layer on z plus one on the aggregated messages. fold() joins them into one product.
+struct UpdateLayers {
+  Linear own, aggregated;
 
-  Map fold(const Folding& folding) const {
-    return {join_rows({folding.of_nodes(own), heard.weight}), heard.bias};
+  Linear fold(const Folding& folding) const {
+    return {join_rows({folding.of_nodes(own), aggregated.weight}), aggregated.bias};
   }
 };
 
-Tensor apply(const Map& map, const Tensor& x) { return affine(x, map.weight, map.bias); }
+Tensor apply(const Linear& layer, const Tensor& x) { return affine(x, layer.weight, layer.bias); }
 
 class MessagePassing final : public Processor {
  public:
@@ -61,8 +62,8 @@ class MessagePassing final : public Processor {
       : rule_(find_named(message_aggregators(), "message aggregator", config.aggregator).rule) {
     const std::string prefix = "mpnn_aggr.";
     const int64_t dim = config.dim;
-    MapMaker maker(parameters, start.seed, prefix + "linear");
-    message_ = PairMaps::make(maker, dim, dim);
+    LinearMaker maker(parameters, start.seed, prefix + "linear");
+    message_ = PairLayers::make(maker, dim, dim);
     update_ = {maker.next(2 * dim, dim), maker.next(dim, dim)};
     if (kind.triplets) {
       const int64_t width = config.triplet_features;
@@ -89,21 +90,21 @@ class MessagePassing final : public Processor {
 
   FoldedProcessor fold(const Folding& folding, bool with_triplets) const override {
     const auto step = [this, message = message_.fold(folding), update = update_.fold(folding),
-                       gate = gate_ ? gate_->first.fold(folding) : Map()](const StepInputs& in) {
-      const Tensor heard = aggregate(in.edges.graph, message(in.z, in.edges.pick(in.incoming)));
-      const Tensor both = join_columns({in.z, heard});
+                       gate = gate_ ? gate_->first.fold(folding) : Linear()](const StepInputs& in) {
+      const Tensor aggregated = aggregate(in.edges.graph, message(in.z, in.edges.pick(in.incoming)));
+      const Tensor both = join_columns({in.z, aggregated});
       const Tensor fresh = transform_rows(relu(apply(update, both)), norm_);
       return gate_ ? blend(sigmoid(apply(gate_->second, relu(apply(gate, both)))), fresh, in.hidden) : fresh;
     };
     if (!triplets_ || !with_triplets) return {step};
-    const TripletMaps& maps = *triplets_;
+    const TripletLayers& layers = *triplets_;
     return {
-        step,
-        [of_nodes = join_columns(
-             {folding.of_nodes(maps.i), folding.of_nodes(maps.j), folding.of_nodes(maps.k, &maps.graph)}),
-         ij = folding.of_pairs(maps.ij), ik = folding.of_pairs(maps.ik),
-         jk = folding.of_pairs(maps.jk)](const Layout& layout, const Tensor& z, const Tensor& incoming) {
-          const Graph& pairs = layout.pairs();
+        step, [of_nodes = join_columns({folding.of_nodes(layers.i), folding.of_nodes(layers.j),
+                                        folding.of_nodes(layers.k, &layers.graph)}),
+               ij = folding.of_pairs(layers.ij), ik = folding.of_pairs(layers.ik),
+               jk = folding.of_pairs(layers.jk)](const SampleBatch& batch, const Tensor& z,
+                                                 const Tensor& incoming) {
+          const Graph& pairs = batch.pairs();
           const Tensor terms = affine(z, of_nodes);
           const auto term = [&](int64_t index) { return take_columns(terms, index * ij.cols(), ij.cols()); };
           // Only the terms that depend on i need be inside the maximum.
@@ -113,17 +114,17 @@ class MessagePassing final : public Processor {
         }};
   }
 
-  const Map* triplet_map() const override { return triplets_ ? &triplets_->out : nullptr; }
+  const Linear* triplet_layer() const override { return triplets_ ? &triplets_->out : nullptr; }
 
  private:
-  struct TripletMaps {
-    Map i, j, k, ij, ik, jk, graph, out;
+  struct TripletLayers {
+    Linear i, j, k, ij, ik, jk, graph, out;
   };
 
-  Tensor aggregate(const Graph& graph, const EdgeMap& first) const {
-    const std::vector<EdgeMap> layers = {first,
-                                         {.weights = middle_.weight, .bias = middle_.bias},
-                                         {.weights = last_.weight, .bias = last_.bias}};
+  Tensor aggregate(const Graph& graph, const EdgeLinear& first) const {
+    const std::vector<EdgeLinear> layers = {first,
+                                            {.weights = middle_.weight, .bias = middle_.bias},
+                                            {.weights = last_.weight, .bias = last_.bias}};
     const Reducer* reducer = std::get_if<Reducer>(&rule_);
     if (reducer && *reducer == Reducer::kMax) return edge_network_max(graph, layers);
     const Tensor messages = edge_network(graph, layers);
@@ -132,13 +133,13 @@ class MessagePassing final : public Processor {
   }
 
   std::variant<Reducer, Weighting> rule_;
-  PairMaps message_;
-  Map middle_, last_, logits_;
+  PairLayers message_;
+  Linear middle_, last_, logits_;
   AttentionOptions attention_;
-  UpdateMaps update_;
+  UpdateLayers update_;
   RowSteps norm_;
-  std::optional<TripletMaps> triplets_;
-  std::optional<std::pair<UpdateMaps, Map>> gate_;
+  std::optional<TripletLayers> triplets_;
+  std::optional<std::pair<UpdateLayers, Linear>> gate_;
 };
 
 /// GAT, or GATv2.
@@ -148,10 +149,10 @@ class GraphAttention final : public Processor {
       : options_{.weighting = Weighting::kSoftmax, .heads = config.heads, .logit_scale = 1} {
     const std::string prefix = second_version ? "gatv2_aggr." : "gat_aggr.";
     const int64_t dim = config.dim;
-    MapMaker maker(parameters, start.seed, prefix + "linear");
+    LinearMaker maker(parameters, start.seed, prefix + "linear");
     value_ = maker.next(2 * dim, dim);
     skip_ = maker.next(2 * dim, dim);
-    scores_ = PairMaps::make(maker, dim, second_version ? dim : config.heads);
+    scores_ = PairLayers::make(maker, dim, second_version ? dim : config.heads);
     norm_ = layer_norm(parameters, prefix, dim);
     if (!second_version) return;
     std::swap(scores_.receiver, scores_.sender);
@@ -164,18 +165,18 @@ class GraphAttention final : public Processor {
       const Graph& graph = in.edges.graph;
       const Tensor scored = leaky_relu(edge_network(graph, {scores(in.z, in.edges.pick(in.outgoing))}));
       const Tensor values = edge_network(graph, {{.senders = affine(in.z, value)}});
-      const Tensor heard =
+      const Tensor aggregated =
           segment_attention(graph, heads.weight ? apply(heads, scored) : scored, values, options_);
-      return transform_rows(relu(add(heard, affine(in.z, skip))), norm_);
+      return transform_rows(relu(add(aggregated, affine(in.z, skip))), norm_);
     }};
   }
 
  private:
-  /// GATv2's maps of a head's slice each, as one block-diagonal map.
-  Map joined_heads() const {
+  /// GATv2 has a linear layer on each head's slice. This joins them into one block-diagonal layer.
+  Linear joined_heads() const {
     if (heads_.empty()) return {};
     std::vector<Tensor> blocks, biases;
-    for (const Map& head : heads_) {
+    for (const Linear& head : heads_) {
       std::vector<float> place(heads_.size());
       place[blocks.size()] = 1;
       blocks.push_back(affine(head.weight, Tensor(head.weight.backend(), 1, std::ssize(place), place)));
@@ -185,9 +186,9 @@ class GraphAttention final : public Processor {
   }
 
   AttentionOptions options_;
-  Map value_, skip_;
-  PairMaps scores_;
-  std::vector<Map> heads_;
+  Linear value_, skip_;
+  PairLayers scores_;
+  std::vector<Linear> heads_;
   RowSteps norm_;
 };
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "reasoning/config.hpp"
-#include "reasoning/layout.hpp"
-#include "reasoning/maps.hpp"
+#include "reasoning/linear.hpp"
+#include "reasoning/sample_batch.hpp"
 
 namespace napgnn::reasoning {
 
@@ -23,7 +23,7 @@ struct FoldedProcessor {
   /// Gives the next hidden state.
   std::function<Tensor(const StepInputs&)> step;
   /// From z and `incoming`: the maxima of the triplets, laid out as `incoming`. Empty if there are none.
-  std::function<Tensor(const Layout&, const Tensor& z, const Tensor& incoming)> triplets;
+  std::function<Tensor(const SampleBatch&, const Tensor& z, const Tensor& incoming)> triplets;
 };
 
 class Processor {
@@ -32,8 +32,8 @@ class Processor {
 
   /// Only decoders of pairs read the triplets, so without those they can be left out.
   virtual FoldedProcessor fold(const Folding& folding, bool with_triplets) const = 0;
-  /// The map whose relu turns the triplets' maxima into a state of the pairs. Null if there are none.
-  virtual const Map* triplet_map() const { return nullptr; }
+  /// The layer whose relu turns the triplets' maxima into a state of the pairs. Null if there are none.
+  virtual const Linear* triplet_layer() const { return nullptr; }
 };
 
 std::unique_ptr<Processor> make_processor(Parameters& parameters, const Config& config, const Start& start);

@@ -15,7 +15,7 @@ Reasoner::Reasoner(Backend& backend, Config config, std::vector<Signature> algor
     for (const Probe& probe : algorithm.probes) {
       std::optional<Decoder>& decoder = ends.decoders.emplace_back();
       if (probe.stage == Stage::kOutput || (probe.stage == Stage::kHint && decodes_hints))
-        decoder.emplace(parameters_, prefix, probe, config_.dim, processor_->triplet_map(), start.seed);
+        decoder.emplace(parameters_, prefix, probe, config_.dim, processor_->triplet_layer(), start.seed);
     }
     ends_.push_back(std::move(ends));
   }

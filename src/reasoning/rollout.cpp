@@ -7,28 +7,28 @@
 #include "core/system_memory.hpp"
 #include "ops/edge_network.hpp"
 #include "ops/elementwise.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn::reasoning {
 namespace {
 
-Tensor softened(const Layout& layout, ProbeKind kind, const Tensor& logits) {
+Tensor softened(const SampleBatch& batch, ProbeKind kind, const Tensor& logits) {
   if (kind.type == ProbeType::kMask) return sigmoid(logits);
-  return probabilities(segment_log_softmax(layout.choices(kind), logits));
+  return probabilities(segment_log_softmax(batch.choices(kind), logits));
 }
 
-Tensor hardened(const Layout& layout, ProbeKind kind, const Tensor& logits) {
-  const std::vector<std::vector<float>> cells = layout.hardened(kind, logits);
+Tensor hardened(const SampleBatch& batch, ProbeKind kind, const Tensor& logits) {
+  const std::vector<std::vector<float>> cells = batch.hardened(kind, logits);
   std::vector<float> values;
-  for (size_t b = 0; b < cells.size(); ++b) Layout::append(kind, *layout.samples()[b], cells[b], values);
-  return layout.upload(kind, values);
+  for (size_t b = 0; b < cells.size(); ++b) SampleBatch::append(kind, *batch.samples()[b], cells[b], values);
+  return batch.upload(kind, values);
 }
 
 /// The system hands out more memory than it has and kills the process later, so a hopeless size is caught
 /// here.
 void check_step_fits(std::span<const Sample> samples, const Config& config,
                      const std::vector<Probe>& probes) {
-  constexpr double kPairFloats = 40;   // The layout, the channels and the logits.
+  constexpr double kPairFloats = 40;   // The indices, the channels and the logits.
   constexpr double kTripleFloats = 8;  // The same, for edge pointers.
   const auto dim = static_cast<double>(config.dim);
   const double message_floats = config.aggregator == "max" ? 0 : dim;
@@ -73,7 +73,7 @@ Rollout::Rollout(const Reasoner& model, size_t algorithm, std::span<const Sample
       reach_(find_named(processors(), "processor", config_.processor).reach),
       reads_hints_(find_named(hint_uses(), "use of hints", config_.hints).encoded),
       samples_(longest_first(samples, config_, probes_)),
-      whole_(std::make_shared<Layout>(model.parameters().backend(), samples_)),
+      whole_(std::make_shared<SampleBatch>(model.parameters().backend(), samples_)),
       running_(whole_),
       values_(probes_.size()),
       hidden_(Tensor::filled(whole_->backend(), whole_->num_nodes(), config_.dim, 0)) {
@@ -92,7 +92,7 @@ Rollout::Rollout(const Reasoner& model, size_t algorithm, std::span<const Sample
 }
 
 void Rollout::keep(int64_t count) {
-  const Layout& old = *running_;
+  const SampleBatch& old = *running_;
   if (count == old.num_samples()) return;
   const int64_t nodes = old.first_node(count);
   const auto rest = [](const Tensor& x, int64_t first) { return take_rows(x, first, x.rows() - first); };
@@ -104,10 +104,10 @@ void Rollout::keep(int64_t count) {
   for (size_t i = 0; i < values_.size(); ++i) {
     if (!values_[i]) continue;
     int64_t elements = 0;
-    for (int64_t b = 0; b < count; ++b) elements += Layout::elements(probes_[i], *samples_[b]);
+    for (int64_t b = 0; b < count; ++b) elements += SampleBatch::elements(probes_[i], *samples_[b]);
     values_[i] = take_rows(values_[i], 0, elements / values_[i].cols());
   }
-  running_ = std::make_shared<Layout>(old.backend(), old.samples().first(count));
+  running_ = std::make_shared<SampleBatch>(old.backend(), old.samples().first(count));
 }
 
 bool Rollout::drop_finished() {
@@ -124,26 +124,26 @@ Subgraph Rollout::message_edges() const {
 }
 
 void Rollout::step() {
-  const Layout& layout = *running_;
+  const SampleBatch& batch = *running_;
   for (size_t i = 0; i < probes_.size(); ++i) {
     if (steps_ > 0 && probes_[i].stage == Stage::kInput && probes_[i].per_frame)
-      values_[i] = layout.upload(probes_[i], layout.truth(probes_[i], i, steps_));
+      values_[i] = batch.upload(probes_[i], batch.truth(probes_[i], i, steps_));
   }
-  const Channels channels = encoder_.channels(layout, values_);
-  last_ = {.z = join_columns({channels.nodes, hidden_}), .incoming = layout.transposed(channels.pairs)};
+  const Channels channels = encoder_.channels(batch, values_);
+  last_ = {.z = join_columns({channels.nodes, hidden_}), .incoming = batch.transposed(channels.pairs)};
   last_.hidden = hidden_ =
       processor_.step({message_edges(), last_.z, hidden_, channels.pairs, last_.incoming});
   ++steps_;
 }
 
-std::vector<Tensor> Rollout::decode(Stage stage, const Layout& layout, const Snapshot& snapshot) const {
+std::vector<Tensor> Rollout::decode(Stage stage, const SampleBatch& batch, const Snapshot& snapshot) const {
   std::vector<Tensor> logits(probes_.size());
-  DecoderInputs in = {.layout = layout, .incoming = snapshot.incoming};
+  DecoderInputs in = {.batch = batch, .incoming = snapshot.incoming};
   for (size_t i = 0; i < probes_.size(); ++i) {
     if (probes_[i].stage != stage || !decoders_[i]) continue;
     if (!in.y) in.y = join_columns({snapshot.z, snapshot.hidden});
     if (!in.triplets && processor_.triplets && Decoder::reads_pairs(probes_[i]))
-      in.triplets = processor_.triplets(layout, snapshot.z, snapshot.incoming);
+      in.triplets = processor_.triplets(batch, snapshot.z, snapshot.incoming);
     logits[i] = decoders_[i](in);
   }
   return logits;
@@ -163,22 +163,22 @@ void Rollout::feed_back(const std::vector<Tensor>& logits) {
 }
 
 void Rollout::force(const std::vector<bool>& chosen) {
-  const Layout& layout = *running_;
+  const SampleBatch& batch = *running_;
   for (size_t i = 0; reads_hints_ && i < probes_.size(); ++i) {
     const Probe& probe = probes_[i];
     if (probe.stage != Stage::kHint) continue;
     std::vector<float> shares;
-    for (int64_t b = 0; b < layout.num_samples(); ++b)
-      shares.resize(shares.size() + Layout::elements(probe, *samples_[b]), chosen[b] ? 1 : 0);
+    for (int64_t b = 0; b < batch.num_samples(); ++b)
+      shares.resize(shares.size() + SampleBatch::elements(probe, *samples_[b]), chosen[b] ? 1 : 0);
     values_[i] =
-        blend(layout.upload(probe, shares), layout.upload(probe, layout.truth(probe, i, steps_)), values_[i]);
+        blend(batch.upload(probe, shares), batch.upload(probe, batch.truth(probe, i, steps_)), values_[i]);
   }
 }
 
 void Rollout::replace(size_t probe, std::span<const float> cells) {
   if (!values_[probe]) return;
   std::vector<float> values;
-  Layout::append(probes_[probe], *samples_.front(), cells, values);
+  SampleBatch::append(probes_[probe], *samples_.front(), cells, values);
   values_[probe] = running_->upload(probes_[probe], values);
 }
 

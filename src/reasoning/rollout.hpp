@@ -19,9 +19,9 @@ class Rollout {
 
   const std::vector<Probe>& probes() const { return probes_; }
   /// The whole batch, in its new order.
-  const Layout& whole() const { return *whole_; }
+  const SampleBatch& whole() const { return *whole_; }
   /// Those of it that took the last step.
-  const Layout& running() const { return *running_; }
+  const SampleBatch& running() const { return *running_; }
   /// The steps taken.
   int64_t steps() const { return steps_; }
   /// Whether the next step reads what feed_back() is given.
@@ -55,7 +55,7 @@ class Rollout {
 
   void keep(int64_t count);
   Subgraph message_edges() const;
-  std::vector<Tensor> decode(Stage stage, const Layout& layout, const Snapshot& snapshot) const;
+  std::vector<Tensor> decode(Stage stage, const SampleBatch& batch, const Snapshot& snapshot) const;
 
   const Config& config_;
   const std::vector<Probe>& probes_;
@@ -66,7 +66,7 @@ class Rollout {
   std::vector<Decoder::Folded> decoders_;
 
   std::vector<const Sample*> samples_;
-  std::shared_ptr<Layout> whole_, running_;
+  std::shared_ptr<SampleBatch> whole_, running_;
   int64_t steps_ = 0;
   std::vector<Tensor> values_;
   Tensor hidden_;

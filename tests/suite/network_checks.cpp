@@ -5,7 +5,7 @@
 #include "ops/dense.hpp"
 #include "ops/edge_network.hpp"
 #include "ops/elementwise.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 #include "suite/compare.hpp"
 #include "suite/graphs.hpp"
 #include "suite/suite.hpp"
@@ -13,7 +13,7 @@
 namespace napgnn::test {
 namespace {
 
-/// The inputs of a layer, in the order of EdgeMap's members.
+/// The inputs of a layer, in the order of EdgeLinear's members.
 enum Term { kReceivers, kSenders, kFeatures, kFeatureWeights, kWeights, kBias, kTerms };
 
 Real row_times_column(const Matrix& a, int64_t row, const Matrix& b, int64_t column) {
@@ -70,7 +70,7 @@ void compare_network(Backend& backend, const EdgeList& edges, const std::vector<
                            maximum ? " with max" : "", " on ", edges.name),
                     inputs,
                     [&](const Tensors& in) {
-                      std::vector<EdgeMap> layers;
+                      std::vector<EdgeLinear> layers;
                       for (size_t i = 0; i < in.size(); i += kTerms)
                         layers.push_back({in[i], in[i + 1], in[i + 2], in[i + 3], in[i + 4], in[i + 5]});
                       return (maximum ? edge_network_max : edge_network)(graph, layers);

@@ -11,7 +11,7 @@
 #include "core/random.hpp"
 #include "cpu/cpu.hpp"
 #include "ops/complete.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 #include "sweep/figures.hpp"
 
 using namespace napgnn;

@@ -13,7 +13,7 @@ namespace napgnn::cpu::HWY_NAMESPACE {
 namespace {
 
 // Dot products. Summing the lanes of one vector is slow, so the products of many edges are laid in a row and
-// neighbouring lanes are added until one is left for each head. That keeps every lane busy at any degree, and
+// neighboring lanes are added until one is left for each head. That keeps every lane busy at any degree, and
 // adds in the same order for every edge, so equal keys give equal logits.
 
 /// Walks along the rows of `a` and `b`, edge after edge. Past the last edge it repeats that one.
@@ -32,7 +32,7 @@ struct ProductCursor {
   }
 };
 
-/// The sums of each kCount neighbouring lanes among the next kCount vectors. multiply() gives one for each
+/// The sums of each kCount neighboring lanes among the next kCount vectors. multiply() gives one for each
 /// `span` columns. Runs of kRun of them lie within one edge, so the cursor moves once for each run.
 template <int kCount, int kRun, class Multiply>
 HWY_INLINE Vec fold(ProductCursor& cursor, int64_t span, const Multiply& multiply, int64_t offset = 0) {

@@ -8,7 +8,7 @@ namespace napgnn::cpu {
 struct Packed {
   float* data = nullptr;
   int64_t depth = 0, cols = 0;
-  bool bfloat16 = false;  ///< Each word then holds two neighbouring depths.
+  bool bfloat16 = false;  ///< Each word then holds two neighboring depths.
 
   /// The floats that `data` must have room for.
   int64_t size() const { return (depth + 1) * (cols + 16); }

@@ -39,7 +39,7 @@ class DropoutFactors {
   float kept_;
 };
 
-/// Each pass is a loop of its own, so that the slow sums over lanes of neighbouring rows overlap.
+/// Each pass is a loop of its own, so that the slow sums over lanes of neighboring rows overlap.
 HWY_NOINLINE void find_moments(ConstView x, float epsilon, View moments) {
   const float inverse_width = 1.F / static_cast<float>(x.cols);
   for (int64_t row = 0; row < x.rows; ++row) {

@@ -1,11 +1,11 @@
-#include "reasoning/layout.hpp"
+#include "reasoning/sample_batch.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/fail.hpp"
-#include "ops/parts.hpp"
 #include "ops/pooling.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn::reasoning {
 namespace {
@@ -42,9 +42,10 @@ Tensor Subgraph::pick(const Tensor& of_pairs) const {
   return picks ? pool(*picks, Reducer::kSum, of_pairs) : of_pairs;
 }
 
-Layout::Layout(Backend& backend, Samples samples) : samples_(samples), pairs_(make_pairs(backend)) {}
+SampleBatch::SampleBatch(Backend& backend, Samples samples)
+    : samples_(samples), pairs_(make_pairs(backend)) {}
 
-Graph Layout::make_pairs(Backend& backend) {
+Graph SampleBatch::make_pairs(Backend& backend) {
   for (const Sample* sample : samples_) {
     node_offsets_.push_back(node_offsets_.back() + sample->num_nodes);
     pair_offsets_.push_back(pair_offsets_.back() + sample->num_edges());
@@ -69,7 +70,7 @@ Graph Layout::make_pairs(Backend& backend) {
   return {backend, num_nodes(), seconds_, firsts_};
 }
 
-Subgraph Layout::subgraph(const std::vector<bool>& linked) const {
+Subgraph SampleBatch::subgraph(const std::vector<bool>& linked) const {
   std::vector<int32_t> kept, firsts, seconds;
   for (int32_t pair = 0; pair < std::ssize(firsts_); ++pair) {
     if (firsts_[pair] != seconds_[pair] && (linked.empty() || !(linked[pair] || linked[reverses_[pair]])))
@@ -82,7 +83,7 @@ Subgraph Layout::subgraph(const std::vector<bool>& linked) const {
   return {Graph(backend(), num_nodes(), seconds, firsts), gatherer(backend(), pairs_.num_edges(), kept)};
 }
 
-const Graph& Layout::triples() const {
+const Graph& SampleBatch::triples() const {
   if (triples_) return *triples_;
   const int64_t n = samples_.front()->num_nodes;
   const int64_t count = pairs_.num_edges() * n;
@@ -91,26 +92,26 @@ const Graph& Layout::triples() const {
                           listed(count, [n](int64_t t) { return t / n; }));
 }
 
-Tensor Layout::transposed(const Tensor& of_pairs) const {
+Tensor SampleBatch::transposed(const Tensor& of_pairs) const {
   if (!reversal_) reversal_ = gatherer(backend(), pairs_.num_edges(), reverses_);
   return pool(*reversal_, Reducer::kSum, of_pairs);
 }
 
-Tensor Layout::to_nodes(const Tensor& of_samples) const {
+Tensor SampleBatch::to_nodes(const Tensor& of_samples) const {
   if (!spread_) spread_ = gatherer(backend(), num_samples(), owners(node_offsets_));
   return pool(*spread_, Reducer::kSum, of_samples);
 }
 
-const Graph& Layout::members() const {
+const Graph& SampleBatch::members() const {
   if (!members_) members_ = Graph::segments(backend(), num_samples(), owners(node_offsets_));
   return *members_;
 }
 
-Tensor Layout::max_over_nodes(const Tensor& of_nodes) const {
+Tensor SampleBatch::max_over_nodes(const Tensor& of_nodes) const {
   return segment_pool(members(), Reducer::kMax, of_nodes);
 }
 
-Tensor Layout::pointer_means(const Tensor& of_triples) const {
+Tensor SampleBatch::pointer_means(const Tensor& of_triples) const {
   if (!over_first_) {
     const int64_t n = samples_.front()->num_nodes;
     const auto segments = [&](const auto& pair_of) {
@@ -123,7 +124,7 @@ Tensor Layout::pointer_means(const Tensor& of_triples) const {
                        segment_pool(*over_second_, Reducer::kMean, of_triples)});
 }
 
-const Graph& Layout::choices(ProbeKind kind) const {
+const Graph& SampleBatch::choices(ProbeKind kind) const {
   if (is_pointer(kind)) return kind.location == Location::kNode ? pairs_ : triples();
   if (kind.type == ProbeType::kMaskOne) return members();
   int64_t cells = 0;
@@ -136,13 +137,13 @@ const Graph& Layout::choices(ProbeKind kind) const {
   return graphs.at(kind.classes);
 }
 
-int64_t Layout::elements(ProbeKind kind, const Sample& sample) {
+int64_t SampleBatch::elements(ProbeKind kind, const Sample& sample) {
   if (is_pointer(kind)) return sample.num_edges() * (kind.location == Location::kNode ? 1 : sample.num_nodes);
   return sample.cells(kind) * expanded_width(kind, sample.num_nodes);
 }
 
-void Layout::append(ProbeKind kind, const Sample& sample, std::span<const float> cells,
-                    std::vector<float>& out) {
+void SampleBatch::append(ProbeKind kind, const Sample& sample, std::span<const float> cells,
+                         std::vector<float>& out) {
   const size_t start = out.size();
   out.resize(start + elements(kind, sample));
   if (!is_pointer(kind)) return expand(kind, sample.num_nodes, cells, &out[start]);
@@ -152,12 +153,12 @@ void Layout::append(ProbeKind kind, const Sample& sample, std::span<const float>
   }
 }
 
-Tensor Layout::upload(ProbeKind kind, const std::vector<float>& values) const {
+Tensor SampleBatch::upload(ProbeKind kind, const std::vector<float>& values) const {
   const int64_t width = kind.type == ProbeType::kCategorical ? kind.classes : 1;
   return {backend(), std::ssize(values) / width, width, values};
 }
 
-std::vector<float> Layout::truth(const Probe& probe, int64_t index, int64_t frame) const {
+std::vector<float> SampleBatch::truth(const Probe& probe, int64_t index, int64_t frame) const {
   std::vector<float> values;
   values.reserve(num_samples() * elements(probe, *samples_.back()));
   for (const Sample* sample : samples_) {
@@ -168,7 +169,7 @@ std::vector<float> Layout::truth(const Probe& probe, int64_t index, int64_t fram
   return values;
 }
 
-std::vector<std::vector<float>> Layout::hardened(ProbeKind kind, const Tensor& logits) const {
+std::vector<std::vector<float>> SampleBatch::hardened(ProbeKind kind, const Tensor& logits) const {
   const std::vector<float> values = logits.to_host();
   if (!std::all_of(values.begin(), values.end(), [](float value) { return std::isfinite(value); }))
     throw NotFinite("the model's outputs are not finite");

@@ -19,7 +19,7 @@ class NotFinite : public Error {
   using Error::Error;
 };
 
-/// Some of a Layout's pairs, as edges from each pair's second node to its first.
+/// Some of a SampleBatch's pairs, as edges from each pair's second node to its first.
 struct Subgraph {
   Graph graph;
   std::optional<Graph> picks;  ///< Absent if it has them all.
@@ -34,10 +34,10 @@ struct Subgraph {
 /// A probe's tensor has a row for each cell, with a column for each class. A choice of a node has a row for
 /// each candidate instead: a node for mask_one, a pair for a node pointer, and a pair and a node for an edge
 /// pointer.
-class Layout {
+class SampleBatch {
  public:
   /// The samples must outlive it.
-  Layout(Backend& backend, Samples samples);
+  SampleBatch(Backend& backend, Samples samples);
 
   Backend& backend() const { return pairs_.backend(); }
   Samples samples() const { return samples_; }

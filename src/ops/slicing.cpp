@@ -1,4 +1,4 @@
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
