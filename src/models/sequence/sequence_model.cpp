@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "ops/loss.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn {
 

@@ -75,7 +75,7 @@ AlgorithmScore score_algorithm(const Reasoner& model, const AlgorithmData& data,
   data.for_each(part, size, [&](Sample sample) {
     int64_t widest = sample.num_edges();
     for (size_t i = 0; i < probes.size(); ++i) {
-      widest = std::max(widest, reasoning::Layout::elements(probes[i], sample));
+      widest = std::max(widest, reasoning::SampleBatch::elements(probes[i], sample));
       std::vector<float>& values = sample.values[i];
       if (probes[i].stage == Stage::kHint)
         values = std::vector(values.begin(), values.begin() + sample.cells(probes[i]));

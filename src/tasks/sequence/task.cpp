@@ -8,7 +8,7 @@
 #include "model_file/weights.hpp"
 #include "models/sequence/sequence_model.hpp"
 #include "ops/loss.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 #include "tasks/network_options.hpp"
 #include "train/run_folder.hpp"
 
