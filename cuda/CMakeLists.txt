@@ -4,6 +4,15 @@ list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE path
 set(NAPGNN_CUDA_SOURCES ${paths} PARENT_SCOPE)
 
 if(NAPGNN_CUDA)
+  if(NAPGNN_UNITY)
+    # CMake merges CUDA sources only from 3.31 on. One unit halves nvcc's time.
+    list(FILTER paths INCLUDE REGEX "\\.cu$")
+    list(TRANSFORM paths REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" includes ${paths})
+    file(CONFIGURE OUTPUT kernels.cu CONTENT "${includes}" @ONLY)
+    list(FILTER sources EXCLUDE REGEX "\\.cu$")
+    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/kernels.cu)
+  endif()
   napgnn_layer(cuda SOURCES ${sources} library.cpp USES napgnn_backend HIDES CUDA::cudart_static ${CMAKE_DL_LIBS})
   napgnn_compile_cuda(napgnn_cuda)
   set_source_files_properties(library.cpp PROPERTIES
