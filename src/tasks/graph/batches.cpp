@@ -5,7 +5,7 @@
 
 #include "models/graph/inference.hpp"
 #include "ops/loss.hpp"
-#include "ops/parts.hpp"
+#include "ops/slicing.hpp"
 
 namespace napgnn {
 
