@@ -51,6 +51,8 @@ class Planner {
     for (const auto& [name, value] : options_) {
       if (!find_option(data_options(), name)->has(Option::kOfFile)) data_.settings[name] = value;
     }
+    // Naming the default must give the same model as leaving it out.
+    if (plan_version_of(data_.settings) == kPlanVersion) data_.settings.erase("plan_version");
   }
 
  private:

@@ -69,10 +69,17 @@ def features_of(columns: Mapping[str, Column]) -> NDArray[np.float32] | None:
     return None if not parts else parts[0] if len(parts) == 1 else np.concatenate(parts, 1)
 
 
+def is_whole(column: Column) -> bool:
+    return column.categories is None and not np.any(np.asarray(column.values) % 1)
+
+
 def label_of(columns: Mapping[str, Column]) -> NDArray[Any] | None:
     for column in columns.values():
         if column.role in ("label", "flag_label"):
             return np.asarray(column.values, np.float32 if column.categories is None else np.int64)
+    # Whole numbers that may be classes or amounts.
+    if (y := columns.get("y")) is not None and y.role == "attribute" and is_whole(y):
+        return np.asarray(y.values, np.int64).ravel()
     return None
 
 

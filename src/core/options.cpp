@@ -1,6 +1,7 @@
 #include "core/options.hpp"
 
 #include "core/names.hpp"
+#include "core/text.hpp"
 
 namespace napgnn {
 namespace {
@@ -9,11 +10,11 @@ void check_range(const Option& option, const std::string& text, double number) {
   const Option::Range& range = option.range;
   if (number < range.least || (range.open_below && number == range.least)) {
     fail_usage(flag_of(option.name), " is ", text, "; expected ",
-               range.open_below ? "more than " : "at least ", range.least);
+               range.open_below ? "more than " : "at least ", number_text(range.least));
   }
   if (number > range.most || (range.open_above && number == range.most)) {
     fail_usage(flag_of(option.name), " is ", text, "; expected ",
-               range.open_above ? "less than " : "at most ", range.most);
+               range.open_above ? "less than " : "at most ", number_text(range.most));
   }
 }
 

@@ -62,7 +62,8 @@ Options parse_config(const std::string& source, const std::string& text) {
   if (const auto version = options.extract(kVersionKey)) {
     check_format_version(source, "the config", std::atoll(version.mapped().c_str()), kConfigVersion);
     // A graph run's own config of version 1 names every option but the plan, of which there was only one.
-    if (version.mapped() == "1" && options.contains("no_self_loops") && options.contains("adam_epsilon"))
+    if (version.mapped() == "1" && options.contains("no_self_loops") && options.contains("directed") &&
+        options.contains("bias_init"))
       options.emplace("plan_version", "1");
   }
   return options;

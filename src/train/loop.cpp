@@ -133,14 +133,18 @@ class Run {
 
   void end_epoch() {
     const int64_t steps = state_.step - (state_.epochs.empty() ? 0 : state_.epochs.back().step);
-    double val = leads() ? naming_step([&] { return task_.validate(); }).value_or(NAN) : NAN;
-    if (control_.ranks) val = from_leader(*control_.ranks, val);
+    auto [val, val_loss] = leads() ? naming_step([&] { return task_.validate(); }) : Validation();
+    if (control_.ranks) {
+      val = from_leader(*control_.ranks, val);
+      val_loss = from_leader(*control_.ranks, val_loss);
+    }
     const double best = state_.best_epoch > 0 ? state_.epochs[state_.best_epoch - 1].val : NAN;
     state_.epochs.push_back({state_.step, learning_rate(options_, state_.step - 1, total_steps_),
                              state_.epoch_loss_sum / static_cast<double>(steps), val,
                              state_.epoch_score_sum / static_cast<double>(steps)});
     state_.epoch_loss_sum = state_.epoch_score_sum = 0;
-    if (is_better(val, best)) {
+    if (is_better(val, best) || (val == best && val_loss < state_.best_val_loss)) {
+      state_.best_val_loss = val_loss;
       state_.best_epoch = std::ssize(state_.epochs);
       copy_values(tensors_.weights, tensors_.best_weights);
     }

@@ -235,6 +235,23 @@ Json all_metrics(const Outcomes& outcomes, const Encoding& encoding) {
   return all;
 }
 
+double log_loss(const Outcomes& outcomes) {
+  if (outcomes.answer == Answer::kLabels) {
+    return mean_over_cells(outcomes, [](double logit, double target, size_t /*column*/) {
+      return std::max(logit, 0.0) - logit * target + std::log1p(std::exp(-std::abs(logit)));
+    });
+  }
+  double total = 0;
+  for (int64_t row = 0; row < outcomes.rows(); ++row) {
+    const float* const logits = &outcomes.outputs[row * outcomes.width];
+    const float most = *std::max_element(logits, logits + outcomes.width);
+    double sum = 0;
+    for (int64_t c = 0; c < outcomes.width; ++c) sum += std::exp(logits[c] - most);
+    total += std::log(sum) + most - logits[std::lround(outcomes.targets[row])];
+  }
+  return total / static_cast<double>(outcomes.rows());
+}
+
 const std::vector<Metric>& metrics() {
   static const std::vector<Metric> table = {
       {"accuracy", true, is_classification, accuracy},

@@ -27,6 +27,9 @@ using Ranked = std::vector<std::pair<double, bool>>;
 /// One for each label; or of two classes, one for the positive; or one for each class against the rest.
 std::vector<Ranked> ranked_columns(const Outcomes& outcomes);
 
+/// The mean cross-entropy of classes or labels.
+double log_loss(const Outcomes& outcomes);
+
 struct Metric {
   std::string name;
   bool higher_is_better;

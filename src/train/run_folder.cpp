@@ -22,7 +22,7 @@ bool is_of_a_run(const std::filesystem::path& path) {
   const std::string bytes = read_file(path);
   if (path.filename() == kMetricsName) return bytes.starts_with("epoch,step,lr,loss,val");
   const auto holds = [&](const char* text) { return bytes.find(text) != std::string::npos; };
-  if (path.filename() == kConfigName) return holds("\"format_version\"") && holds("\"adam_epsilon\"");
+  if (path.filename() == kConfigName) return holds("\"format_version\"") && holds("\"warmup\"");
   return bytes.empty() || holds("\"__metadata__\":{\"checksum\"") || holds("napgnn ");
 }
 
@@ -33,14 +33,15 @@ std::string state_text(const RunState& state) {
   nlohmann::json epochs = nlohmann::json::array();
   for (const EpochRecord& epoch : state.epochs)
     epochs.push_back({epoch.step, epoch.rate, epoch.loss, epoch.val, epoch.train});
-  return nlohmann::json{{"step", state.step},
-                        {"first_loss", state.first_loss},
-                        {"last_loss", state.last_loss},
-                        {"epoch_loss_sum", state.epoch_loss_sum},
-                        {"epoch_score_sum", state.epoch_score_sum},
-                        {"best_epoch", state.best_epoch},
-                        {"epochs", epochs}}
-      .dump();
+  nlohmann::json json = {{"step", state.step},
+                         {"first_loss", state.first_loss},
+                         {"last_loss", state.last_loss},
+                         {"epoch_loss_sum", state.epoch_loss_sum},
+                         {"epoch_score_sum", state.epoch_score_sum},
+                         {"best_epoch", state.best_epoch},
+                         {"epochs", epochs}};
+  if (!std::isnan(state.best_val_loss)) json["best_val_loss"] = state.best_val_loss;
+  return json.dump();
 }
 
 RunState parse_state(const TensorFile& file) {
@@ -51,7 +52,8 @@ RunState parse_state(const TensorFile& file) {
                       .last_loss = number_or_nan(json.at("last_loss")),
                       .epoch_loss_sum = json.at("epoch_loss_sum"),
                       .best_epoch = json.at("best_epoch"),
-                      .epoch_score_sum = number_or_nan(json.value("epoch_score_sum", nlohmann::json()))};
+                      .epoch_score_sum = number_or_nan(json.value("epoch_score_sum", nlohmann::json())),
+                      .best_val_loss = json.value("best_val_loss", double{NAN})};
     for (const nlohmann::json& row : json.at("epochs"))
       state.epochs.push_back({row.at(0), row.at(1), row.at(2), number_or_nan(row.at(3)),
                               row.size() > 4 ? number_or_nan(row.at(4)) : NAN});

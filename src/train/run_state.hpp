@@ -25,6 +25,7 @@ struct RunState {
   std::vector<EpochRecord> epochs;
   int64_t best_epoch = 0;  ///< From 1; 0 before the first validation.
   double epoch_score_sum = 0;
+  double best_val_loss = NAN;
 };
 
 /// A run's tensors, named.

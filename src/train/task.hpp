@@ -40,6 +40,12 @@ struct Breakdown {
   std::vector<double> scores;
 };
 
+struct Validation {
+  double score = NAN;
+  /// Decides between equal scores. A few rows are soon ranked without a fault, long before a model is good.
+  double loss = NAN;
+};
+
 /// A model with its data, as the one training loop sees them. A step depends on its number and the weights
 /// alone, with no state carried from earlier ones; that is what lets a run resume exactly.
 class Task {
@@ -69,8 +75,8 @@ class Task {
   /// With the current weights. Nothing if the part does not exist. Throws Diverged for outputs that are not
   /// finite.
   virtual std::optional<double> score(Part part) = 0;
-  /// The score that picks the best epoch.
-  virtual std::optional<double> validate() { return score(kVal); }
+  /// What picks the best epoch.
+  virtual Validation validate() { return {score(kVal).value_or(NAN)}; }
   /// Turns the current weights, which are the best, into the model that is kept.
   virtual void calibrate() {}
   virtual bool has_validation() const { return true; }

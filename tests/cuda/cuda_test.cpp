@@ -2,6 +2,7 @@
 
 #include "cuda/cuda.hpp"
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <thread>
 
@@ -19,7 +20,7 @@
 #include "suite/training.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
-#include "tasks/graph/scorer.hpp"
+#include "tasks/graph/evaluation.hpp"
 #include "tasks/graph/task.hpp"
 #include "train/samples.hpp"
 
@@ -201,9 +202,12 @@ TEST_CASE("checkpoints and models move between devices") {
     const RunResult moved = run(second, first, 3);
     REQUIRE(!moved.interrupted);
     CHECK(std::abs(moved.state.last_loss / whole.state.last_loss - 1) < 1e-4);
-    const Scores back = evaluate_graph_model(*open_device(first, 1, ignore_note),
-                                             read_model_file(folder / first), data, {}, ignore_note);
-    CHECK(std::abs(back.of[kTest].value() / whole.scores.of[kTest].value() - 1) < 1e-4);
+    const Json back = evaluate_graph_model({*open_device(first, 1, ignore_note),
+                                            read_model_file(folder / first),
+                                            {.loaded = data},
+                                            {},
+                                            ignore_note});
+    CHECK(std::abs(back.at("test").get<double>() / whole.scores.of[kTest].value() - 1) < 1e-4);
   }
 }
 

@@ -146,8 +146,8 @@ TEST_CASE("convert replaces a file only with --force, and only by a whole one") 
           folder / "no/a.h5: cannot write: No such file or directory");
   CHECK(run_napgnn({"convert", other, folder / "out.xyz"}).status == 2);
 
-  CHECK(run_napgnn({"convert", output, output, "--force"}).status == 0);
-  CHECK((read_file(output) == bytes));
+  refused(run_napgnn({"convert", output, output, "--force"}), 1,
+          output + ": it is an input, which is never replaced; name another output");
   CHECK(run_napgnn({"convert", other, output, "--force"}).status == 0);
   CHECK(load_dataset(output, {}).num_nodes() == 5);
 }

@@ -169,16 +169,18 @@ TEST_CASE("npz layouts") {
 
 TEST_CASE("an array of labels chooses its task") {
   const auto label = [](bool integers, int64_t width, const std::vector<double>& values) {
-    return dump(label_from_array({"y", width, values, integers}, [](const std::string& /*note*/) {}));
+    return dump(label_from_array({"y", width, values, integers}, false, [](const std::string& /*note*/) {}));
   };
   CHECK(label(true, 1, {10, -100, 2, 10}) == "y label {2|10}: 1 -1 0 1");
   CHECK(label(true, 1, {1, -1, 1}) == "y label {-1|1}: 1 0 1");
-  CHECK(label(false, 1, {1, 0, NAN, -1, 1}) == "y label {0|1}: 1 0 -1 -1 1");
-  CHECK(label(false, 1, {10, 2, 10}) == "y label 1: 10 2 10");
+  CHECK(label(false, 1, {1, 0, NAN, -1, 2, 1}) == "y label {0|1|2}: 1 0 -1 -1 2 1");
+  CHECK(label(true, 1, {1, 0, -1, 1}) == "y attribute 1: 1 0 -1 1");
+  CHECK(label(false, 1, {10, 2, 10}) == "y label {2|10}: 1 0 1");
+  CHECK(label(false, 1, {1.5, 2, 1.5}) == "y label 1: 1.5 2 1.5");
   CHECK(label(false, 1, {0, 1, 2}) == "y label 1: 0 1 2");
   CHECK(label(true, 2, {0, 1, -1, 1}) == "y flags 2: 0 1 nan 1");
   CHECK(label(false, 2, {0, 1, -1, 1}) == "y label 2: 0 1 -1 1");
-  CHECK_THROWS_WITH(label_from_array({"y", 1, {0, 2}, true, {"a", "b"}}, {}), Mentions("the class 2"));
+  CHECK_THROWS_WITH(label_from_array({"y", 1, {0, 2}, true, {"a", "b"}}, false, {}), Mentions("the class 2"));
 }
 
 TEST_CASE("categories are in natural order") {

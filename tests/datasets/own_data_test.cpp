@@ -136,7 +136,7 @@ TEST_CASE("a model reads a new file as it read its own") {
   CAPTURE(predicted.err);
   const Strings alone = split_at(line_of(folder / "two.csv", "n0"), ',');
   const Strings among = split_at(line_of(folder / "all.csv", "n0"), ',');
-  REQUIRE(alone.size() == 4);
+  REQUIRE(alone.size() == 5);
   CHECK(alone[1] == "1");
   CHECK(std::abs(std::stod(alone[2]) - std::stod(among.at(2))) < 1e-5);
   write_file(folder / "n3.csv", "age,name,room\nold,n1,B\n20,n0,B\n");
@@ -196,7 +196,7 @@ TEST_CASE("ogbg-molbace trains on its scaffold split with edge features", "[shar
   const Outcome result = run_napgnn({"train", shared_path("data/ogb/ogbg-molbace"), "--steps", "2", "--dim",
                                      "8", "--layers", "1", "--threads", "1", "--json"});
   CHECK_THAT(result.err, Mentions("1210 train, 151 val and 152 test graphs") &&
-                             Mentions("edge inputs: code_0, code_1, code_2"));
+                             Mentions("edge inputs  code_0 (4 categories), code_1"));
   CHECK_THAT(result.out, Mentions("\"metric\":\"roc_auc\""));
 }
 

@@ -111,13 +111,13 @@ TEST_CASE("a node table joins by id, and settings choose its columns") {
                                     {"drop_loops", "true"},
                                     {"largest_component", "true"},
                                     {"standardise", "true"}}),
-             Mentions("offsets 0 3 / 0 2\nundirected 1>0 2>0\nnodes a|b|c\nnode age feature 1: -1 nan 1\n"
-                      "node team label {1|2}: 0 1 0\nedge km weight 1: 1 3\nnode split 0 2 / / 1\n"));
+             Mentions("offsets 0 3 / 0 3\nundirected 1>0 0>1 2>0\nnodes a|b|c\nnode age feature 1: -1 nan 1\n"
+                      "node team label {1|2}: 0 1 0\nedge km weight 1: 1 2 3\nnode split 0 2 / / 1\n"));
   CHECK_THAT(folder_outcome(files, {{"label", "age,team"}, {"features", "k*"}}),
-             Mentions("node part attribute") && Mentions("node age,team label 2: 30 1 nan 2") &&
+             Mentions("node split 0 2 / / 1") && Mentions("node age,team label 2: 30 1 nan 2") &&
                  Mentions("km feature"));
   CHECK_THAT(folder_outcome(files, {{"label", "colour"}}),
-             Mentions("column 'colour' for --label; it has age, team, part"));
+             Mentions("column 'colour' for --label; it has age, team"));
   CHECK_THAT(folder_outcome(files, {{"split_column", "age"}}),
              Mentions("holds '30'; expected train, val, test"));
   CHECK_THAT(folder_outcome({{"edges.csv", "from,to\na,b\n"}, {"nodes.csv", "id,k\na,1\na,2\n"}}),

@@ -165,7 +165,7 @@ TEST_CASE("a refused or failed generate says why, and leaves nothing") {
   refuses({"cora"}, 2, "not a generator");
   refuses({"clrs:bfs", "--family", "ws"}, 2, "--family does not apply to clrs:bfs");
   refuses({"task:mode", "--no-hints"}, 2, "--no-hints does not apply");
-  refuses({"clrs:bfs", "--seed", "4294967296"}, 2, "expected 0 to 4294967295");
+  refuses({"clrs:bfs", "--seed", "4294967296"}, 2, "expected at most 4294967295");
   refuses({"clrs:bfs", "--samples", "0"}, 2, "--samples is 0");
   refuses({"clrs:quicksort", "--nodes", "1"}, 2, "needs at least 2");
   refuses({"clrs:floyd_warshall", "--nodes", "100000"}, 1, "of memory");

@@ -132,7 +132,7 @@ TEST_CASE("neighbours are drawn evenly, and a weighted sample's sum is the whole
 
 TEST_CASE("a sampled run learns, and resumes to the same bytes") {
   const TempFolder folder;
-  const Dataset data = ring_graphs(40, Level::kNode, Answer::kClass);
+  const Dataset data = ring_graphs(100, Level::kNode, Answer::kClass);
   const Options settings = {{"fanout", "2"}, {"batch_size", "32"}, {"epochs", "15"}};
   CHECK(*train_small(data, settings, folder / "whole").scores.of[kTest] > 0.8);
   CHECK(train_small(data, settings, folder / "broken", RunFolder::Mode::kNew, 7).interrupted);
@@ -177,7 +177,7 @@ TEST_CASE("inputs that are nearly all 0 give the product and the gradients of de
   const Input d_out = normal_input(random, kRows, 5);
   const auto results = [&](const Inputs& inputs) {
     Parameters parameters(*backend, 1);
-    const InputLinear map(parameters, "input", {kWidth}, 5);
+    const InputLinear map(parameters, "input", {kWidth}, 5, Section::kInput);
     Tape tape;
     const Tensor out = map(inputs);
     tape.backward(out, d_out.on(*backend));

@@ -51,7 +51,7 @@ TEST_CASE("every aggregator trains, saves and loads at both levels") {
       const TempFolder folder;
       const RunResult result =
           train_small(data, {{"aggregator", aggregator.name}, {"epochs", "15"}}, folder / "run");
-      CHECK(result.state.last_loss < result.state.first_loss);
+      CHECK(result.state.epochs.back().loss < result.state.epochs.front().loss);
       CHECK(evaluate(folder / "run", data).of == result.scores.of);
     }
   }

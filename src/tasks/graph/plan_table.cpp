@@ -16,11 +16,13 @@ std::string with_facts(const std::string& name, std::vector<std::string> facts) 
 std::string input_text(const Column& column) {
   if (column.role == Role::kWeight) return column.name + " (as the weight)";
   const int64_t missing = count_missing(column);
-  return with_facts(column.name, {column.categorical ? concat(column.encoded_width(), " categories")
-                                  : column.width > 1 ? concat(column.width, " numbers")
-                                  : is_date_notation(column.notation) ? "date"
-                                                                      : "",
-                                  missing > 0 ? concat(missing, " missing") : ""});
+  return with_facts(column.name,
+                    {column.categorical                  ? concat(column.encoded_width(),
+                                                 column.encoded_width() == 1 ? " category" : " categories")
+                     : column.width > 1                  ? concat(column.width, " numbers")
+                     : is_date_notation(column.notation) ? "date"
+                                                         : "",
+                     missing > 0 ? concat(missing, " missing") : ""});
 }
 
 /// Without the copies and loops that were added.

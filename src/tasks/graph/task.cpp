@@ -132,11 +132,11 @@ class GraphTask final : public Task {
     return metric_->score(scorer_.outcomes(parts_[part], part == kVal));
   }
 
-  std::optional<double> validate() override {
-    if (!has_validation()) return std::nullopt;
+  Validation validate() override {
+    if (!has_validation()) return {};
     Outcomes outcomes = scorer_.outcomes(parts_[kVal], true);
     outcomes.threshold = calibrates() && metric_->needs_threshold ? choose_threshold(outcomes) : 0.5;
-    return metric_->score(outcomes);
+    return {metric_->score(outcomes), calibrates() ? log_loss(outcomes) : NAN};
   }
 
   void calibrate() override {
