@@ -154,7 +154,7 @@ TEST_CASE("each readout of the sequence tasks learns, and a broken run resumes e
   for (const std::string task : {"cases-all", "cases-first", "local-global"}) {
     const auto train = [&](const std::string& steps, const std::string& out) {
       succeed(call(
-          "train task:" + task + " --dim 8 --length 4 --lr 0.01 --schedule constant --batch-size 8 --resume",
+          "train task:" + task + " --dim 8 --length 4 --lr 0.01 --schedule constant --batch-size 32 --resume",
           {"--steps", steps, "--out", folder / (task + out)}));
       return read_file(folder / (task + out + "/metrics.csv"));
     };
