@@ -4,9 +4,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# napgnn_library(NAME FILE LAYERS ... [USES ...]) declares napgnn::NAME, made of the layers.
+# napgnn_library(NAME FILE LAYERS ... [USES ...] [SERVES ...]) declares napgnn::NAME, made of the layers. It exports
+# the public interface, and what the layers of SERVES need.
 function(napgnn_library name file)
-  cmake_parse_arguments(arg "" "" "LAYERS;USES" ${ARGN})
+  cmake_parse_arguments(arg "" "" "LAYERS;USES;SERVES" ${ARGN})
   set(target napgnn_shared_${name})
   add_library(${target} SHARED)
   add_library(napgnn::${name} ALIAS ${target})
@@ -14,6 +15,16 @@ function(napgnn_library name file)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:napgnn_${layer}>)
     target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:napgnn_needs_of_${layer}>)
   endforeach()
+  set(exports ${PROJECT_BINARY_DIR}/${file}.exports)
+  list(TRANSFORM arg_LAYERS REPLACE .+ "$<TARGET_OBJECTS:napgnn_\\0>" OUTPUT_VARIABLE own)
+  list(TRANSFORM arg_SERVES REPLACE .+ "$<TARGET_OBJECTS:napgnn_\\0>" OUTPUT_VARIABLE served)
+  add_custom_command(OUTPUT ${exports} DEPENDS ${own} ${served} ${PROJECT_SOURCE_DIR}/cmake/list_exports.sh
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/list_exports.sh ${CMAKE_NM} ${PROJECT_SOURCE_DIR}/include/napgnn ${exports}
+      ${own} -- ${served}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${exports})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   target_link_libraries(${target} PUBLIC ${arg_USES})
   target_link_options(${target} PRIVATE LINKER:--as-needed LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
   target_include_directories(${target} PUBLIC
@@ -24,12 +35,24 @@ function(napgnn_library name file)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   install(TARGETS ${target} EXPORT napgnn)
+
+  set(pc_file ${file})
+  string(REPLACE "napgnn::napgnn" napgnn pc_requires "${arg_USES}")
+  string(REPLACE :: - pc_requires "${pc_requires}")
+  file(RELATIVE_PATH pc_to_prefix /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+  configure_file(cmake/napgnn.pc.in ${file}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${file}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-napgnn_library(napgnn napgnn LAYERS api models model_file reasoning nn ops devices cpu cuda clrs graph core)
 if(NOT NAPGNN_INFERENCE_ONLY)
-  napgnn_library(datasets napgnn-datasets LAYERS api_datasets load generators formats transforms io USES napgnn::napgnn)
-  napgnn_library(train napgnn-train LAYERS api_commands sweep tasks train USES napgnn::datasets)
+  set(dataset_layers api_datasets load generators formats transforms io)
+  set(train_layers api_commands sweep tasks train)
+endif()
+napgnn_library(napgnn napgnn LAYERS api models model_file reasoning nn ops devices cpu cuda clrs graph core
+  SERVES ${dataset_layers} ${train_layers})
+if(NOT NAPGNN_INFERENCE_ONLY)
+  napgnn_library(datasets napgnn-datasets LAYERS ${dataset_layers} USES napgnn::napgnn SERVES ${train_layers})
+  napgnn_library(train napgnn-train LAYERS ${train_layers} USES napgnn::datasets)
   install(TARGETS napgnn_cli)
 endif()
 

@@ -34,7 +34,7 @@ class DimacsReader {
     problem_ = lower_case(lines_.words()[1]);
     nodes_ = lines_.integer(2);
     const int64_t declared = lines_.integer(3);
-    check_declared_nodes(file_.place(), nodes_, std::min(declared, std::ssize(file_.text())));
+    check_declared_nodes(file_.place(), nodes_);
     data_.directed = problem_ == "sp" || problem_ == "max" || problem_ == "min" || problem_ == "asn";
     while (lines_.next()) read_line();
     // Colouring files disagree on whether the count is of lines or of pairs, listed twice or once.

@@ -8,6 +8,7 @@
 
 #include "datasets/formats/common/graph_builder.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/io/array.hpp"
 #include "datasets/io/output.hpp"
 
 namespace napgnn::formats::dot {
@@ -146,7 +147,7 @@ class DotReader {
         notify_(notify),
         lexer_(file, ColumnLayout(file.text(), file.place()).says(kDoubled)),
         graph_(file, GraphBuilder::Nodes::kImplied),
-        budget_(kFreeWork + kWorkPerByte * std::ssize(file.text())) {}
+        budget_(memory_limit() / kBytesForAValue) {}
 
   Dataset read(const ReadOptions& options) && {
     do {
@@ -165,7 +166,8 @@ class DotReader {
 
   struct Scope {
     Values node_defaults, edge_defaults;
-    std::vector<Key> members;  ///< In order, and perhaps repeated.
+    std::vector<Key> members;                     ///< In order, and perhaps repeated.
+    Values own_node_defaults, own_edge_defaults;  ///< Those that it did not inherit.
   };
 
   /// One end of an edge statement: a node, a list of nodes or a subgraph.
@@ -179,9 +181,9 @@ class DotReader {
   void spend(size_t work) {
     budget_ -= static_cast<int64_t>(work);
     if (budget_ < 0)
-      file_.fail_at(
-          lexer_.position,
-          "its groups and defaults expand to far more than the file's size, which is past the limit");
+      file_.fail_at(lexer_.position,
+                    "its groups and defaults expand to more than fits in half of this machine's memory, "
+                    "which is the limit");
   }
 
   void store(const Values& values, Attributes& attributes, int64_t row) {
@@ -203,11 +205,11 @@ class DotReader {
     return values;
   }
 
-  void set_defaults(Values& defaults) {
-    for (auto& entry : read_lists()) {
+  void set_defaults(Values& defaults, const Values& newer) {
+    for (const auto& entry : newer) {
       spend(defaults.size());
       std::erase_if(defaults, [&entry](const auto& old) { return old.first == entry.first; });
-      defaults.push_back(std::move(entry));
+      defaults.push_back(entry);
     }
   }
 
@@ -238,13 +240,15 @@ class DotReader {
                     " deep, which is the limit");
     const std::string name = lexer_.take("subgraph") && lexer_.at_id() ? lexer_.take_id("") : "";
     grouped_ = grouped_ || !name.empty();
-    // A subgraph that is opened again has its earlier nodes too.
-    Scope scope{outer.node_defaults, outer.edge_defaults, named_[name]};
+    // A subgraph that is opened again has its earlier nodes and its own defaults too.
+    Scope scope = named_[name];
+    set_defaults(scope.node_defaults = outer.node_defaults, scope.own_node_defaults);
+    set_defaults(scope.edge_defaults = outer.edge_defaults, scope.own_edge_defaults);
     if (name.empty() || lexer_.at('{')) read_block(scope, depth + 1);
     spend(scope.members.size() + scope.node_defaults.size() + scope.edge_defaults.size());
     std::unordered_set<Key> seen;
     std::erase_if(scope.members, [&seen](Key key) { return !seen.insert(key).second; });
-    if (!name.empty()) named_[name] = scope.members;
+    if (!name.empty()) named_[name] = scope;
     if (depth > 0) outer.members.insert(outer.members.end(), scope.members.begin(), scope.members.end());
     return {std::move(scope.members), "", true};
   }
@@ -268,8 +272,11 @@ class DotReader {
   }
 
   void read_statement(Scope& scope, int depth) {
-    if (lexer_.take("node")) return set_defaults(scope.node_defaults);
-    if (lexer_.take("edge")) return set_defaults(scope.edge_defaults);
+    if (const bool of_nodes = lexer_.take("node"); of_nodes || lexer_.take("edge")) {
+      const Values values = read_lists();
+      set_defaults(of_nodes ? scope.own_node_defaults : scope.own_edge_defaults, values);
+      return set_defaults(of_nodes ? scope.node_defaults : scope.edge_defaults, values);
+    }
     if (lexer_.take("graph")) return set_graph_values(read_lists(), depth);
     std::vector<End> ends;
     if (at_subgraph()) {
@@ -311,16 +318,13 @@ class DotReader {
     strict_edges_.clear();
   }
 
-  static constexpr int64_t kFreeWork = 10'000'000;
-  static constexpr int64_t kWorkPerByte = 20;
-
   const TextFile& file_;
   const Notify& notify_;
   Lexer lexer_;
   GraphBuilder graph_;
   int64_t budget_;
   bool strict_ = false, directed_ = false, grouped_ = false;
-  std::map<std::string, std::vector<Key>> named_;
+  std::map<std::string, Scope> named_;
   std::map<std::pair<Key, Key>, int64_t> strict_edges_;
 };
 

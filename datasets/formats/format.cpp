@@ -1,23 +1,33 @@
 #include "datasets/formats/format.hpp"
 
+#include "datasets/io/array.hpp"
+
 namespace napgnn {
 
 #define NAPGNN_FORMATS(FORMAT) \
   FORMAT(hdf5)                 \
+  FORMAT(xlsx)                 \
+  FORMAT(parquet)              \
   FORMAT(tu)                   \
   FORMAT(linqs)                \
   FORMAT(planetoid)            \
   FORMAT(ogb)                  \
   FORMAT(graphsage)            \
   FORMAT(npz)                  \
+  FORMAT(gexf)                 \
   FORMAT(graphml)              \
   FORMAT(mtx)                  \
   FORMAT(json)                 \
   FORMAT(dot)                  \
   FORMAT(gml)                  \
   FORMAT(dimacs)               \
+  FORMAT(pajek)                \
+  FORMAT(metis)                \
+  FORMAT(sif)                  \
+  FORMAT(dgl)                  \
   FORMAT(csv)                  \
   FORMAT(tsv)                  \
+  FORMAT(matrix)               \
   FORMAT(edgelist)
 
 #define NAPGNN_DECLARE(name) \
@@ -39,12 +49,10 @@ TextFile open_text(const Input& input) {
   return input.text(input.chosen());
 }
 
-void check_declared_nodes(std::string_view where, int64_t nodes, int64_t edges) {
-  constexpr int64_t kMostIsolatedNodes = 10'000'000;
-  if (nodes < 0 || nodes >= INT32_MAX || (nodes - kMostIsolatedNodes) / 10 > edges) {
-    fail(where, "it declares ", nodes, " nodes for ", counted(edges, "edge"),
-         "; the limit is ten million nodes and ten more for each edge");
-  }
+void check_declared_nodes(std::string_view where, int64_t nodes) {
+  constexpr int64_t kBytesForANode = 128;  // Its id, its counts, and the copies that any command makes.
+  if (nodes < 0 || nodes >= INT32_MAX) fail(where, "it declares ", nodes, " nodes; the limit is 2^31 - 2");
+  require_memory(concat(where, ": with the ", nodes, " nodes that it declares"), nodes * kBytesForANode);
 }
 
 std::vector<std::string> ids_from_one(int64_t count, const std::string& prefix) {

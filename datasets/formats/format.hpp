@@ -31,6 +31,9 @@ struct Format {
 
   /// Null for a format that is only read. It names in a note whatever the format cannot hold.
   void (*write)(const Dataset& data, const Destination& destination, const Notify& notify) = nullptr;
+
+  /// Edge lists have these extensions too, so an input needs more than one of them to be in this format.
+  bool shares_extensions = false;
 };
 
 /// In the order in which they are tried.
@@ -49,8 +52,8 @@ Dataset read_text(const Input& input, const ReadOptions& options, const Notify& 
   return data;
 }
 
-/// Throws, naming `where`, if a file with `edges` edges declares more nodes than docs/data.md allows.
-void check_declared_nodes(std::string_view where, int64_t nodes, int64_t edges);
+/// Throws, naming `where`, if that many nodes cannot fit.
+void check_declared_nodes(std::string_view where, int64_t nodes);
 
 /// "1", "2" ... `count`, each after `prefix`.
 std::vector<std::string> ids_from_one(int64_t count, const std::string& prefix = "");

@@ -58,6 +58,21 @@ std::string decoded(std::string_view text) {
   return plain;
 }
 
+/// Null if there is none. GML has no escapes, yet TinkerPop and OGDF write \" for a quote. That also ends a
+/// string such as "C:\data\", so it is an escape only if the line still has a quote to close the string.
+const char* closing_quote(const char* start) {
+  const char* const first = std::strchr(start, '"');
+  if (first == nullptr || first[-1] != '\\') return first;
+  constexpr size_t kLongestLook = 1 << 12;  // Keeps a file of one line linear.
+  const char* next = nullptr;
+  size_t plain = 0;
+  for (const char* at = first + 1;
+       *at != '\0' && !is_line_end(*at) && (at < first + kLongestLook || plain == 0); ++at) {
+    if (*at == '"' && at[-1] != '\\' && plain++ == 0) next = at;
+  }
+  return plain % 2 == 1 ? next : first;
+}
+
 class GmlReader {
  public:
   GmlReader(const TextFile& file, const Notify& notify)
@@ -133,9 +148,11 @@ class GmlReader {
     }
     Value value{.order = at_};
     if (text_[at_] == '"') {
-      const char* const end = std::strchr(text_ + at_ + 1, '"');
+      const char* const end = closing_quote(text_ + at_ + 1);
       if (end == nullptr) file_.fail_at(at_, "the file ends inside a quoted string");
-      value.text = decoded({text_ + at_ + 1, end});
+      std::string raw(text_ + at_ + 1, end);
+      for (size_t at = 0; (at = raw.find("\\\"", at)) != raw.npos;) raw.erase(at, 1);
+      value.text = decoded(raw);
       at_ = end + 1 - text_;
       if (value.text == "_networkx_list_start") return;
     } else {

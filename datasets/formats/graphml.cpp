@@ -1,26 +1,19 @@
-// GraphML. pugixml neither fetches nor expands a document's own entities.
+// GraphML.
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
-#include <pugixml.hpp>
 #include <utility>
 
 #include "datasets/formats/common/graph_builder.hpp"
+#include "datasets/formats/common/xml.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/io/array.hpp"
 #include "datasets/io/output.hpp"
-#include "datasets/io/unicode.hpp"
 
 namespace napgnn::formats::graphml {
 namespace {
-
-using Element = pugi::xml_node;
-
-/// Without a namespace prefix.
-std::string_view tag_of(const Element& element) {
-  const std::string_view name = element.name();
-  return name.substr(name.find(':') + 1);
-}
 
 bool has_markup(const Element& element) {
   return !element.find_child([](const Element& child) { return child.type() == pugi::node_element; }).empty();
@@ -49,11 +42,13 @@ std::string usual_number(std::string_view given) {
 class GraphmlReader {
  public:
   GraphmlReader(const TextFile& file, const Notify& notify)
-      : file_(file), notify_(notify), graph_(file, GraphBuilder::Nodes::kDeclared) {}
+      : xml_(file, "graphml"),
+        file_(xml_.text()),
+        notify_(notify),
+        graph_(file_, GraphBuilder::Nodes::kDeclared) {}
 
   Dataset read(const ReadOptions& options) && {
-    pugi::xml_document document;
-    const Element root = load(document);
+    const Element root = xml_.root();
     for (const Element& child : root) {
       if (tag_of(child) == "key") add_key(child);
     }
@@ -74,29 +69,8 @@ class GraphmlReader {
     Element fallback;
   };
 
-  template <class... Parts>
-  [[noreturn]] void fail_at(const Element& element, const Parts&... parts) const {
-    file_.fail_at(element.offset_debug(), parts...);
-  }
-
-  Element load(pugi::xml_document& document) const {
-    const std::string_view text = file_.text();
-    const pugi::xml_parse_result result = document.load_buffer(
-        text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single, pugi::encoding_utf8);
-    if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
-    if (!result) {
-      const bool cut = result.status != pugi::status_no_document_element &&
-                       text.find("graphml>", result.offset) == text.npos;
-      file_.fail_at(result.offset, cut ? "the file ends before its open elements are closed"
-                                       : "it is not well-formed XML: " + lower_case(result.description()));
-    }
-    const Element root = document.document_element();
-    if (tag_of(root) != "graphml") fail_at(root, "its root is <", root.name(), ">; expected <graphml>");
-    return root;
-  }
-
   void add_key(const Element& element) {
-    const std::string id = required(element, "id");
+    const std::string id = xml_.required(element, "id");
     Key key{element.attribute("attr.name").as_string(id.c_str()),
             lower_case(element.attribute("attr.type").as_string("string")),
             element.attribute("for").as_string("all"),
@@ -107,11 +81,6 @@ class GraphmlReader {
       if (own || !keys_[owner].contains(id)) keys_[owner][id] = key;
       if (own && !key.fallback.empty() && !has_markup(key.fallback)) defaults_[owner].push_back(key);
     }
-  }
-
-  const char* required(const Element& element, const char* name) const {
-    if (element.attribute(name).empty()) fail_at(element, "<", element.name(), "> has no ", name);
-    return element.attribute(name).value();
   }
 
   void set(Attributes& attributes, int64_t row, const Key& key, const Element& element) {
@@ -127,7 +96,7 @@ class GraphmlReader {
       char* end = nullptr;
       std::strtod(text.c_str(), &end);
       if (*end != '\0')
-        fail_at(element, "'", key.name, "' is ", excerpt(text), ", but its type is ", key.type);
+        xml_.fail_at(element, "'", key.name, "' is ", excerpt(text), ", but its type is ", key.type);
     } else if (key.type.starts_with("vector_") && key.type != "vector_string") {
       kind = Cell::kList;
       const std::vector<std::string> items = split_at(std::exchange(text, ""), ',');
@@ -149,9 +118,9 @@ class GraphmlReader {
   void read_data(const Element& element, const std::string& owner, Attributes& attributes, int64_t row,
                  int depth) {
     for (const Key& key : defaults_[owner]) {
-      if (++defaults_used_ > kFreeDefaults + 20 * std::ssize(file_.text()))
-        fail_at(element,
-                "the keys' defaults fill far more values than the file has bytes, which is past the limit");
+      require_memory(
+          file_.place(),
+          default_bytes_ += kBytesForAValue + static_cast<int64_t>(std::strlen(key.fallback.child_value())));
       set(attributes, row, key, key.fallback);
     }
     const auto& keys = keys_[owner];
@@ -163,13 +132,13 @@ class GraphmlReader {
         read_members(child, depth + 1);
       }
       if (tag != "data") continue;
-      const auto key = keys.find(std::string_view(required(child, "key")));
+      const auto key = keys.find(std::string_view(xml_.required(child, "key")));
       if (has_markup(child)) {
         read_drawing(attributes, row, child);
       } else if (key != keys.end()) {
         set(attributes, row, key->second, child);
       } else {
-        attributes.set(required(child, "key"), row, Cell::kValue,
+        attributes.set(xml_.required(child, "key"), row, Cell::kValue,
                        text_of(child));  // Gephi has left keys out.
       }
     }
@@ -177,7 +146,7 @@ class GraphmlReader {
 
   void read_members(const Element& graph, int depth) {
     if (depth > kDeepestNesting)
-      fail_at(graph, "graphs nest more than ", kDeepestNesting, " deep, which is the limit");
+      xml_.fail_at(graph, "graphs nest more than ", kDeepestNesting, " deep, which is the limit");
     const bool usually_directed =
         lower_case(graph.attribute("edgedefault").as_string("undirected")) == "directed";
     if (depth == 0) declared_directed_ = usually_directed;
@@ -185,11 +154,11 @@ class GraphmlReader {
       const std::string_view tag = tag_of(child);
       if (tag == "node") {
         read_data(child, "node", graph_.nodes,
-                  graph_.declare_node(required(child, "id"), child.offset_debug()), depth);
+                  graph_.declare_node(xml_.required(child, "id"), child.offset_debug()), depth);
       } else if (tag == "edge") {
-        const int64_t row =
-            graph_.add_edge(required(child, "source"), required(child, "target"), child.offset_debug());
-        directions_.push_back(child.attribute("directed").as_bool(usually_directed));
+        const int64_t row = graph_.add_edge(xml_.required(child, "source"), xml_.required(child, "target"),
+                                            child.offset_debug());
+        graph_.add_direction(child.attribute("directed").as_bool(usually_directed));
         for (const char* name : {"id", "label", "sourceport", "targetport"}) {
           if (const auto value = child.attribute(name))
             graph_.edges.set(name, row, Cell::kValue, value.value());
@@ -202,30 +171,19 @@ class GraphmlReader {
   }
 
   void read_graph(const Element& element) {
-    const int64_t first = std::ssize(directions_);
     read_members(element, 0);
     read_data(element, "graph", graph_.graphs, graph_.graph(), 0);
-    const int64_t edges = std::ssize(directions_) - first;
-    const int64_t directed = std::count(directions_.begin() + first, directions_.end(), true);
-    if (directed > 0 && directed < edges) {
-      notify_(file_.place() +
-              ": some edges are undirected; all are read as directed, and 'directed' says which");
-      for (int64_t e = first; e < first + edges; ++e)
-        graph_.edges.set("directed", e, Cell::kText, directions_[e] ? "true" : "false");
-    }
-    graph_.end_graph(element.attribute("id").value(), edges == 0 ? declared_directed_ : directed > 0);
+    graph_.end_graph(element.attribute("id").value(), graph_.settle_directions(declared_directed_, notify_));
   }
 
-  static constexpr int64_t kFreeDefaults = 1'000'000;
-
+  XmlFile xml_;
   const TextFile& file_;
   const Notify& notify_;
   GraphBuilder graph_;
   std::map<std::string, std::unordered_map<std::string, Key, StringHash, std::equal_to<>>> keys_;
   std::map<std::string, std::vector<Key>> defaults_;
   std::map<std::string, int64_t> left_out_;
-  std::vector<bool> directions_;
-  int64_t defaults_used_ = 0;
+  int64_t default_bytes_ = 0;
   bool declared_directed_ = false;
   bool nested_ = false;
 };
@@ -234,29 +192,9 @@ Dataset parse(const TextFile& file, const ReadOptions& options, const Notify& no
   return GraphmlReader(file, notify).read(options);
 }
 
-/// Counts in `replaced` the control characters, which XML 1.0 cannot hold.
-std::string escaped(std::string_view text, int64_t& replaced) {
-  constexpr char32_t kControlPictures = 0x2400;
-  std::string xml;
-  for (const char letter : text) {
-    if (letter == '&' || letter == '<' || letter == '>' || letter == '"') {
-      xml += letter == '&' ? "&amp;" : letter == '<' ? "&lt;" : letter == '>' ? "&gt;" : "&quot;";
-    } else if (letter == '\t' || is_line_end(letter)) {
-      xml += concat("&#", int{letter}, ";");
-    } else if (static_cast<unsigned char>(letter) < ' ') {
-      append_utf8(xml, kControlPictures + letter);
-      ++replaced;
-    } else {
-      xml += letter;
-    }
-  }
-  return xml;
-}
-
 void write(const Dataset& data, const Destination& destination, const Notify& notify) {
   const FieldSet written(data, {.edge_words = {"key"}, .names_graph = true}, destination.path, notify);
-  int64_t replaced = 0;
-  const auto xml = [&replaced](std::string_view text) { return escaped(text, replaced); };
+  XmlEscaper xml;
   TextOutput out(destination);
   out << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " << written.layout
       << " -->\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
@@ -292,16 +230,10 @@ void write(const Dataset& data, const Destination& destination, const Notify& no
     out << "</edge>";
   }
   (out << "\n  </graph>\n</graphml>\n").commit();
-  if (replaced > 0)
-    notify(concat(destination.path.string(), ": warning: XML cannot hold control characters; ", replaced,
-                  " became symbols"));
+  xml.report(destination.path, notify);
 }
 
-bool recognises(const Input& input) {
-  return trimmed(input.text_head()).starts_with('<') &&
-         input.text_head().find("graphml") != std::string::npos &&
-         input.text_head().find("<html") == std::string::npos;
-}
+bool recognises(const Input& input) { return root_tag(input.text_head()) == "graphml"; }
 
 }  // namespace
 

@@ -11,6 +11,9 @@
 #include "datasets/formats/npz_layout.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/io/json.hpp"
+#include "datasets/transforms/split_columns.hpp"
+#include "datasets/transforms/statistics.hpp"
+#include "datasets/transforms/transforms.hpp"
 
 namespace napgnn::formats::graphsage {
 namespace {
@@ -82,6 +85,40 @@ void take_split(Dataset& data) {
   }
 }
 
+/// PPI's file joins 24 graphs, each of which is one large component and a few stray nodes in one part of the
+/// split. A stray goes with the large component of its part that starts last before it.
+void divide_tissues(Dataset& data) {
+  constexpr int64_t kLargestOverLeast = 20;
+  if (data.splits.empty() || data.num_nodes() == 0) return;
+  const Column parts = split_column(data.splits[0], data.num_nodes());
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    if (parts.codes[data.src[e]] != parts.codes[data.dst[e]]) return;
+  }
+  const Components components = find_components(data);
+  const int64_t largest = *std::max_element(components.sizes.begin(), components.sizes.end());
+  std::vector<int32_t> graph_of(components.sizes.size(), -1);
+  std::map<int32_t, std::pair<int32_t, bool>>
+      current;  // For each part: its graph, and whether that has its large one.
+  std::vector<float> numbers;
+  int32_t graphs = 0;
+  for (int64_t node = 0; node < data.num_nodes(); ++node) {
+    const int32_t component = components.of_node[node];
+    if (graph_of[component] < 0) {
+      const bool large =
+          components.sizes[component] > 2 && components.sizes[component] * kLargestOverLeast >= largest;
+      const auto [entry, is_new] = current.try_emplace(parts.codes[node]);
+      auto& [graph, has_large] = entry->second;
+      if (is_new || (large && has_large)) graph = graphs++;
+      has_large = has_large || large;
+      graph_of[component] = graph;
+    }
+    numbers.push_back(static_cast<float>(graph_of[component]));
+  }
+  if (graphs > 1)
+    divide_into_graphs(
+        data, as_categories(Column::of_numbers("graph", Role::kAttribute, 1, std::move(numbers))).codes);
+}
+
 Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
   const std::string stem = input.stem(kSuffixes, notify);
   // NetworkX 1, for which the layout was made, writes positions.
@@ -95,6 +132,7 @@ Dataset read(const Input& input, const ReadOptions& options, const Notify& notif
   }
   if (input.find(stem + "-feats.npy")) data.node_columns.push_back(read_features(input, stem, data, notify));
   data.node_columns.push_back(std::move(label));
+  if (options.plan_version >= 2) divide_tissues(data);
   return data;
 }
 

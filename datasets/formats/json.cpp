@@ -56,7 +56,7 @@ class NodeLinkReader final : public JsonVisitor {
     const Cell cell = kind == Kind::kNumber ? Cell::kValue : kind == Kind::kList ? Cell::kList : Cell::kText;
     const std::string& key = path.back();
     if (path.size() == 1) {
-      if (key == "directed") data_.directed = text == "true" || text == "1";
+      if (key == "directed") directed_ = lower_case(text) == "true" || text == "1";
       if (key == "adjacency" || key == "elements") other_style_ = key;
       if (key != "directed" && key != "multigraph" && key != "napgnn" && text != "[]")
         graph_.set(key, 0, cell, text);
@@ -85,6 +85,9 @@ class NodeLinkReader final : public JsonVisitor {
                ? ""
                : concat("; its layout with '", other_style_, "' is not read, so save it as node-link data"));
     }
+    data_.directed = directed_.value_or(options.plan_version < 2);
+    if (!directed_ && !data_.directed)
+      notify(file_.place() + ": it has no key \"directed\", so its edges are undirected, as in NetworkX");
     const Attributes::Context context{file_.place(), options, notify};
     data_.node_columns = std::move(nodes_).finish(std::ssize(ids_), context);
     data_.edge_columns = std::move(edges_).finish(data_.num_edges(), context);
@@ -166,6 +169,7 @@ class NodeLinkReader final : public JsonVisitor {
   std::vector<size_t> node_positions_, edge_positions_;
   std::array<std::optional<NodeIndex::Key>, 2> ends_;
   Part part_ = Part::kOther;
+  std::optional<bool> directed_;
   std::string other_style_;
   bool has_edges_ = false, has_ids_ = false, numeric_ends_ = true;
   bool pair_ = false;  ///< The link is a list: source, target and perhaps a weight.

@@ -72,7 +72,7 @@ class MatrixReader {
       banner_.dense ? read_dense_entry() : read_entry();
     }
     if (found != entries_) fail(file_.place(), entries_, " entries declared; ", found, " found");
-    check_declared_nodes(file_.place(), rows_ == columns_ ? rows_ : rows_ + columns_, found);
+    check_declared_nodes(file_.place(), rows_ == columns_ ? rows_ : rows_ + columns_);
     data_.node_ids = ids_from_one(rows_, rows_ == columns_ ? "" : "row");
     if (rows_ != columns_) {
       notify_(file_.place() + ": the matrix is not square, so its rows and its columns are separate nodes");
@@ -92,8 +92,26 @@ class MatrixReader {
  private:
   bool skew() const { return banner_.symmetry == "skew-symmetric"; }
 
+  /// Some collections put it behind a comment mark, so that other programs read the rest as an edge list.
+  bool find_sizes() {
+    Lines ahead = lines_;
+    std::optional<Lines> commented;
+    while (ahead.next() && ahead.words()[0].starts_with('%')) commented.emplace(ahead).drop_comment_mark();
+    if (banner_.dense || !commented || commented->words().size() != 3 ||
+        !plain_integer(commented->words()[0]) || !plain_integer(commented->words()[1]))
+      return next_data(lines_);
+    int64_t left = plain_integer(commented->words()[2]).value_or(-1);
+    for (bool more = !ahead.words().empty(); more && left >= 0; more = next_data(ahead)) --left;
+    if (left != 0) return next_data(lines_);
+    while (lines_.next() && lines_.position() < commented->position()) continue;
+    lines_.drop_comment_mark();
+    return true;
+  }
+
   void read_sizes() {
-    if (!next_data(lines_)) fail(file_.place(), "the file ends before the line of sizes");
+    if (!find_sizes()) fail(file_.place(), "the file ends before the line of sizes");
+    if (!banner_.dense && lines_.words().size() == 2)
+      lines_.fail_here("the line of sizes, 'ROWS COLUMNS ENTRIES', is missing");
     rows_ = lines_.integer(0);
     columns_ = lines_.integer(1);
     if (std::min(rows_, columns_) < 0 || std::max(rows_, columns_) >= INT32_MAX / 2)

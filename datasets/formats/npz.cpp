@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "core/names.hpp"
 #include "datasets/formats/common/array_label.hpp"
+#include "datasets/formats/common/matrix_graph.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/formats/npz_layout.hpp"
 #include "datasets/graph/categories.hpp"
@@ -180,9 +182,63 @@ class NpzReader {
       if (std::count(matrix->values.begin(), matrix->values.end(), 1.F) == data_.num_edges()) return;
       data_.edge_columns.push_back(
           Column::of_numbers(kWeightName, Role::kWeight, 1, std::move(matrix->values)));
+    } else if (const auto format = arrays_.take({"format"})) {
+      read_scipy_matrix(*format);
+    } else if (const auto dense = arrays_.take({"adj", "adjacency", "adj_matrix", "A"})) {
+      if (dense->shape().size() != 2 || dense->shape()[0] != dense->shape()[1])
+        fail_shape(*dense, "[nodes, nodes]");
+      const int64_t size = dense->shape()[0];
+      const std::vector<double> values = dense->numbers<double>();
+      std::vector<MatrixEntry> entries;
+      for (int64_t at = 0; at < std::ssize(values); ++at)
+        if (std::abs(values[at]) > 0)
+          entries.push_back({static_cast<int32_t>(at / size), static_cast<int32_t>(at % size), values[at]});
+      take_matrix(std::move(entries), size, dense->place());
     } else {
-      fail(path_, "found no edges: expected edge_index, edges or adj_indptr; ", arrays_.leftovers());
+      fail(path_, "found no edges: expected edge_index, edges, adj or adj_indptr; ", arrays_.leftovers());
     }
+  }
+
+  void take_matrix(std::vector<MatrixEntry> entries, int64_t size, const std::string& place) {
+    count_nodes(size, place);
+    data_ = graph_of_matrix(std::move(entries), size);
+    data_.node_offsets = data_.edge_offsets = {0};
+  }
+
+  /// As scipy.sparse.save_npz writes one.
+  void read_scipy_matrix(const NpyArray& kind) {
+    const std::string format = kind.kind() == ValueKind::kText && kind.count() == 1 ? kind.strings()[0] : "";
+    if (format != "csr" && format != "csc" && format != "coo")
+      fail(path_, "it is a SciPy matrix in the format ", excerpt(format),
+           ", which is not read; save matrix.tocsr()");
+    const auto part = [&](const char* key) {
+      std::optional<NpyArray> array = arrays_.take({key});
+      if (!array) fail(path_, "the SciPy matrix lacks its ", key, ", or that is not plain numbers");
+      return std::move(*array);
+    };
+    const Indices shape = part("shape").numbers<int64_t>();
+    if (shape.size() != 2 || shape[0] != shape[1])
+      fail(path_, "the SciPy matrix has the shape ", shape_text(shape),
+           "; expected a square adjacency matrix");
+    check_declared_nodes(path_, shape[0]);
+    const std::vector<double> values = part("data").numbers<double>();
+    std::vector<int32_t> columns = part(format == "coo" ? "col" : "indices").numbers<int32_t>();
+    std::vector<int32_t> rows = format == "coo" ? part("row").numbers<int32_t>() : std::vector<int32_t>();
+    const Indices starts = format == "coo" ? Indices() : part("indptr").numbers<int64_t>();
+    for (int32_t row = 0; row + 1 < std::ssize(starts) && starts[row] == std::ssize(rows); ++row)
+      rows.resize(std::clamp(starts[row + 1], starts[row], std::max(starts[row], std::ssize(values) + 1)),
+                  row);
+    if (rows.size() != values.size() || columns.size() != values.size())
+      fail(path_, "the parts of the SciPy matrix differ in length");
+    if (format == "csc") std::swap(rows, columns);
+    std::vector<MatrixEntry> entries;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (std::min(rows[i], columns[i]) < 0 || std::max(rows[i], columns[i]) >= shape[0])
+        fail(path_, "the entry (", rows[i], ", ", columns[i], ") is outside ", shape_text(shape));
+      if (values[i] != 0) entries.push_back({rows[i], columns[i], values[i]});
+    }
+    arrays_.take({"_is_array"});
+    take_matrix(std::move(entries), shape[0], path_ + ": shape");
   }
 
   void read_pairs(const NpyArray& array, bool two_rows) {

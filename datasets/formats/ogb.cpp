@@ -7,6 +7,7 @@
 #include "datasets/formats/common/array_label.hpp"
 #include "datasets/formats/format.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/labels.hpp"
 #include "datasets/io/array.hpp"
 #include "datasets/io/rows.hpp"
 
@@ -19,8 +20,11 @@ constexpr float kMostCodes = 1000;
 
 class OgbReader {
  public:
-  OgbReader(const Input& input, const Notify& notify)
-      : input_(input), notify_(notify), raw_(input.stem(kSuffixes, [](const std::string& /*note*/) {})) {
+  OgbReader(const Input& input, const ReadOptions& options, const Notify& notify)
+      : input_(input),
+        options_(options),
+        notify_(notify),
+        raw_(input.stem(kSuffixes, [](const std::string& /*note*/) {})) {
     root_ = raw_.ends_with("raw/") ? raw_.substr(0, raw_.size() - 4) : raw_;
   }
 
@@ -31,7 +35,7 @@ class OgbReader {
       fail(input_.place(raw_ + "num-edge-list.csv"), "it has ", data_.edge_offsets.size() - 1,
            " rows; expected ", data_.num_graphs(), ", one per graph");
     read_edges();
-    check_declared_nodes(input_.place(raw_ + "num-node-list.csv"), data_.num_nodes(), data_.num_edges());
+    check_declared_nodes(input_.place(raw_ + "num-node-list.csv"), data_.num_nodes());
     const bool on_nodes = has("node-label.csv");
     // The sets of many graphs list each edge once. Of the others, only some are meant as directed.
     data_.directed = data_.num_graphs() == 1;
@@ -44,6 +48,7 @@ class OgbReader {
     } else if (has("graph-label.csv")) {
       data_.graph_columns.push_back(read_label("graph-label.csv", data_.num_graphs(), "graph"));
     }
+    if (options_.plan_version >= 2) follow_master_table();
     read_splits(on_nodes ? Level::kNode : Level::kGraph);
     std::vector<std::string> unused = input_.names();
     std::erase_if(unused, [this](const std::string& name) {
@@ -55,6 +60,23 @@ class OgbReader {
 
  private:
   bool has(const std::string& name) const { return input_.find(raw_ + name).has_value(); }
+
+  /// The files say neither which sets are undirected nor how they are scored. A set is known by its folder's
+  /// name, or else by its shape.
+  void follow_master_table() {
+    const std::filesystem::path folder = std::filesystem::absolute(input_.path() / root_).lexically_normal();
+    const std::string name = lower_case(folder.has_filename() ? folder.filename().native()
+                                                              : folder.parent_path().filename().native());
+    const std::optional<Label> label = find_label(data_);
+    const int64_t labels = label && label->column->role == Role::kFlagLabel ? label->column->width : 0;
+    const auto is = [&name](std::string_view word) { return name.find(word) != name.npos; };
+    const bool one_graph = data_.num_graphs() == 1;
+    const bool proteins = one_graph && (is("proteins") || labels == 112);
+    if (proteins || is("products") || data_.num_nodes() == 2'449'029) data_.directed = false;
+    if (proteins && labels > 0) data_.settings[kUsualMetricKey] = "roc_auc";
+    if (!one_graph && labels > 0 && (is("pcba") || is("muv") || labels == 128 || labels == 17))
+      data_.settings[kUsualMetricKey] = "average_precision";
+  }
 
   TextFile take(const std::string& path) {
     used_.insert(path);
@@ -157,14 +179,15 @@ class OgbReader {
   }
 
   const Input& input_;
+  const ReadOptions& options_;
   const Notify& notify_;
   std::string raw_, root_;
   std::set<std::string> used_;
   Dataset data_;
 };
 
-Dataset read(const Input& input, const ReadOptions& /*options*/, const Notify& notify) {
-  return OgbReader(input, notify).read();
+Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
+  return OgbReader(input, options, notify).read();
 }
 
 bool recognises(const Input& input) { return input.has_stem(kSuffixes); }

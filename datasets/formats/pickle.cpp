@@ -372,11 +372,7 @@ Array<float> Pickle::matrix() const {
   }
   if (rows.size() != values.size() || columns.size() != values.size())
     fail(place_, "the parts of the sparse matrix differ in length");
-  constexpr int64_t kFreeValues = 50'000'000;
-  constexpr int64_t kMostValuesPerByte = 1000;
   const int64_t count = count_values(place_, dense.shape, sizeof(float));
-  if (count > kFreeValues + kMostValuesPerByte * static_cast<int64_t>(size_))
-    fail(place_, "the shape ", shape_text(dense.shape), " is past the limit for a file of this size");
   require_memory(place_, count * static_cast<int64_t>(sizeof(float)));
   dense.values.resize(count);
   for (size_t i = 0; i < values.size(); ++i) {

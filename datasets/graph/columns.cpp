@@ -208,6 +208,11 @@ std::vector<int64_t> id_order(const std::vector<std::string>& ids, int64_t first
   return rows;
 }
 
+bool are_integers(const std::vector<std::string>& ids) {
+  return std::all_of(ids.begin(), ids.end(),
+                     [](const std::string& id) { return plain_integer(id).has_value(); });
+}
+
 bool ids_count_from(const std::vector<std::string>& ids, int64_t first) {
   for (int64_t i = 0; i < std::ssize(ids); ++i) {
     if (plain_integer(ids[i]) != first + i) return false;

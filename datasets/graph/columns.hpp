@@ -21,6 +21,9 @@ inline constexpr const char* kWeightName = "weight";
 /// Starts the names of the categorical columns that a matrix of category numbers becomes, as in OGB.
 inline constexpr const char* kCodePrefix = "code_";
 
+/// Of Dataset::settings: the metric by which a benchmark is scored.
+inline constexpr const char* kUsualMetricKey = "usual_metric";
+
 /// As files spell them, in the order of Role.
 const std::vector<std::string>& role_names();
 
@@ -93,6 +96,9 @@ inline std::string id_at(const std::vector<std::string>& ids, int64_t row) {
 
 /// The rows from `first` to `end` in the order of their ids, in which 2 comes before 10.
 std::vector<int64_t> id_order(const std::vector<std::string>& ids, int64_t first, int64_t end);
+
+/// Whether every id is written as a plain integer.
+bool are_integers(const std::vector<std::string>& ids);
 
 /// Whether the ids are `first`, `first` + 1 and so on.
 bool ids_count_from(const std::vector<std::string>& ids, int64_t first);

@@ -12,7 +12,6 @@
 
 #include "core/fail.hpp"
 #include "datasets/io/array.hpp"
-#include "datasets/io/gzip.hpp"
 
 namespace napgnn {
 namespace {
@@ -46,8 +45,6 @@ std::string cause_of(archive* handle) {
 class Scan {
  public:
   explicit Scan(const std::filesystem::path& path) : path_(path) {
-    std::error_code unknown;
-    packed_ = static_cast<int64_t>(std::filesystem::file_size(path, unknown));
     // The streaming zip reader would take a file that was cut short for a whole one.
     archive_read_support_format_zip_seekable(get());
     archive_read_support_format_tar(get());
@@ -67,8 +64,6 @@ class Scan {
       if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || archive_entry_pathname(entry_) == nullptr) {
         fail(path_, "the archive is damaged or truncated (", cause_of(get()), ")");
       }
-      declared_ += std::clamp<int64_t>(archive_entry_size(entry_), 0, INT64_MAX / 2 - declared_);
-      check_unpacked_size(path_, declared_, packed_);
       if (archive_entry_filetype(entry_) != AE_IFDIR) return true;
       // A folder with contents is a file whose type was damaged, and must not vanish.
       if (archive_entry_size(entry_) > 0 && is_zip()) fail(path_, "the archive is damaged at ", name());
@@ -93,8 +88,8 @@ class Scan {
     std::string block(kBlockBytes, '\0');
     while (const la_ssize_t count = archive_read_data(get(), block.data(), block.size())) {
       if (count < 0) fail(where, "the archive is damaged or truncated (", cause_of(get()), ")");
-      require_memory(where, std::ssize(bytes) + count);
-      check_unpacked_size(where, std::ssize(bytes) + count, packed_);
+      if (std::ssize(bytes) + count > archive_entry_size(entry_))
+        fail(where, "the archive is damaged: the file is longer than it declares");
       bytes.append(block.data(), count);
     }
     return bytes;
@@ -104,7 +99,6 @@ class Scan {
   archive* get() const { return handle_.get(); }
 
   std::string path_;
-  int64_t packed_ = 0, declared_ = 0;
   Utf8Locale locale_;
   std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
   archive_entry* entry_ = nullptr;

@@ -25,8 +25,10 @@ int64_t count_values(std::string_view where, const Shape& shape, int64_t item_by
   return count;
 }
 
+int64_t memory_limit() { return static_cast<int64_t>(system_memory() / 2); }
+
 void require_memory(std::string_view where, int64_t bytes) {
-  static const int64_t limit = static_cast<int64_t>(system_memory() / 2);
+  const int64_t limit = memory_limit();
   if (bytes > limit) {
     fail(where, "it would take ", bytes >> 20, " MiB, and the limit is ", limit >> 20,
          " MiB, half of this machine's memory");

@@ -40,7 +40,10 @@ std::string shape_text(const Shape& shape);
 /// The number of values. Throws, naming `where`, if an axis is negative or the bytes would overflow.
 int64_t count_values(std::string_view where, const Shape& shape, int64_t item_bytes = 1);
 
-/// Throws, naming `where`, if `bytes` is more than half of the machine's memory. For sizes that a file
+/// Half of the memory that this process may use.
+int64_t memory_limit();
+
+/// Throws, naming `where`, if `bytes` is more than that. For sizes that a file
 /// declares and need not back with data.
 void require_memory(std::string_view where, int64_t bytes);
 

@@ -14,10 +14,6 @@ namespace {
 constexpr int kGzipWindow = 15 + 16;
 constexpr size_t kInflateBytes = 1 << 18;
 
-// Deflate can reach 1032 to 1, but only on one byte repeated. Sparse features reach about 300.
-constexpr int64_t kFreeBytes = 256 << 20;
-constexpr int64_t kLargestRatio = 600;
-
 class Inflater {
  public:
   explicit Inflater(std::string_view bytes) : rest_(bytes) {
@@ -41,32 +37,43 @@ class Inflater {
     return inflateReset(&stream_);
   }
 
-  size_t left() const { return rest_.size(); }
-
  private:
   std::string_view rest_;
   std::string block_ = std::string(kInflateBytes, '\0');
   z_stream stream_{};
 };
 
-}  // namespace
-
-void check_unpacked_size(std::string_view where, int64_t unpacked, int64_t packed) {
-  if (unpacked > kFreeBytes && unpacked / kLargestRatio > packed) {
-    fail(where, "it unpacks to over ", kFreeBytes >> 20, " MiB and over ", kLargestRatio,
-         " times its size, which is the limit; if you trust it, unpack it first");
-  }
+/// Whether its start is packed far more tightly than tables are.
+bool unpacks_far(std::string_view bytes) {
+  constexpr size_t kSample = 1 << 12, kTightRatio = 50;
+  return gunzip_head(bytes.substr(0, kSample), kSample * kTightRatio).size() == kSample * kTightRatio;
 }
 
+int64_t unpacked_size(std::string_view bytes, std::string_view where) {
+  int64_t size = 0;
+  std::string block;
+  Inflater inflater(bytes);
+  for (int status = Z_OK; status == Z_OK; block.clear()) {
+    status = inflater.step(block);
+    require_memory(where, size += std::ssize(block));
+  }
+  return size;
+}
+
+}  // namespace
+
 std::string gunzip(std::string_view bytes, std::string_view where) {
+  constexpr size_t kLargestRatio = 1032;  // Deflate's.
   std::string out;
+  // What may not fit is first measured, so that refusing it takes no memory.
+  const bool may_not_fit = static_cast<int64_t>(bytes.size() * kLargestRatio) > memory_limit();
+  if (may_not_fit && unpacks_far(bytes)) out.reserve(unpacked_size(bytes, where));
   Inflater inflater(bytes);
   for (int status = Z_OK; status != Z_STREAM_END;) {
     status = inflater.step(out);
     if (status != Z_OK && status != Z_STREAM_END)
       fail(where, "the gzip file is ", status == Z_BUF_ERROR ? "truncated" : "damaged");
     require_memory(where, std::ssize(out));
-    check_unpacked_size(where, std::ssize(out), static_cast<int64_t>(bytes.size() - inflater.left()));
   }
   return out;
 }

@@ -8,9 +8,6 @@ namespace napgnn {
 
 inline bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
 
-/// Throws, naming `where`, if `unpacked` bytes from `packed` are past the limits of docs/data.md.
-void check_unpacked_size(std::string_view where, int64_t unpacked, int64_t packed);
-
 /// All the members of a gzip file, with their checksums verified.
 std::string gunzip(std::string_view bytes, std::string_view where);
 

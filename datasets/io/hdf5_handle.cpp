@@ -24,6 +24,10 @@ herr_t keep_cause(unsigned /*depth*/, const H5E_error2_t* error, void* data) {
     cause = "it is not an HDF5 file";
   } else if (mentions("conversion exception")) {
     cause = "a value is not a whole number, or is too large";
+  } else if (mentions("bad version number")) {
+    cause =
+        "a newer HDF5 library wrote it in a layout that this one cannot read, or it is damaged; with h5py, "
+        "leave out libver=\"latest\"";
   } else if (mentions("required filter")) {
     cause = "its compression is not available (gzip is)";
   } else {

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kHeadBytes = 1 << 16;
+constexpr size_t kHeadBytes = Input::kHeadBytes;
 constexpr int kFolderDepth = 3;  // Reaches NAME/split/scaffold, as unpacking a download twice over leaves it.
 constexpr size_t kListedSets = 5;
 
@@ -103,8 +103,13 @@ void Input::add_name(const std::string& stored) {
 
 void Input::choose(const std::string& name) {
   chosen_ = name;
-  set_head(archive_ || !memory_.empty() ? read(name).substr(0, kHeadBytes)
-                                        : read_head(record(folder_ / stored_names_.at(name))));
+  set_head(start(name));
+}
+
+std::string Input::start(const std::string& name) const {
+  if (archive_ || !memory_.empty()) return read(name).substr(0, kHeadBytes);
+  const std::string head = read_head(record(folder_ / stored_names_.at(find(name).value_or(name))));
+  return is_gzip(head) ? gunzip_head(head, kHeadBytes) : head;
 }
 
 void Input::set_head(std::string head) {

@@ -20,6 +20,8 @@ bool ends_with_any_case(std::string_view text, std::string_view suffix);
 /// its .gz.
 class Input {
  public:
+  static constexpr size_t kHeadBytes = 1 << 16;
+
   /// `files_read`, if given, gains each file on disk that is opened, once. `encoding` is for decode_text().
   explicit Input(const std::filesystem::path& path, std::vector<std::filesystem::path>* files_read = nullptr,
                  std::string encoding = "");
@@ -64,7 +66,10 @@ class Input {
   /// The bytes of a file. Throws if it is missing.
   std::string read(const std::string& name) const;
 
-  /// The same, decoded.
+  /// The first bytes of a file, at little cost.
+  std::string start(const std::string& name) const;
+
+  /// All of it, decoded.
   TextFile text(const std::string& name) const;
 
   /// The file, for messages.

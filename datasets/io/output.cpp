@@ -42,6 +42,7 @@ void TextOutput::commit() {
 FolderOutput::FolderOutput(const Destination& destination)
     : destination_(destination), path_(fs::absolute(destination.path).lexically_normal()) {
   const fs::path& path = destination.path;
+  if (path == kStandardStream) fail_usage("a folder cannot be written to standard output");
   check_destination(destination);
   if (!path_.has_filename()) path_ = path_.parent_path();
   std::error_code error;

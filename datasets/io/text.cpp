@@ -9,7 +9,8 @@
 
 namespace napgnn {
 
-TextFile::TextFile(std::string text, std::string place) : place_(std::move(place)), text_(std::move(text)) {
+TextFile::TextFile(std::string text, std::string place, Origin origin)
+    : place_(std::move(place)), text_(std::move(text)), origin_(origin) {
   if (text_.ends_with('\x1A')) text_.pop_back();  // DOS's end-of-file mark.
   if (const size_t zero = text_.find('\0'); zero != std::string::npos)
     fail_at(zero,

@@ -17,8 +17,17 @@ inline constexpr int kDeepestNesting = 200;
 /// A text file in UTF-8, which can say on what line a position lies.
 class TextFile {
  public:
+  /// A table with types is read as CSV text that napgnn makes of it, with commas and decimal points.
+  enum class Origin {
+    kText,
+    kSheet,
+    kFrame,  ///< Its first row is the header, and exactly its text is in quotes.
+  };
+
   /// Throws if `text` holds a zero byte.
-  TextFile(std::string text, std::string place);
+  TextFile(std::string text, std::string place, Origin origin = Origin::kText);
+
+  Origin origin() const { return origin_; }
 
   /// Followed by a zero byte, and holding none.
   std::string_view text() const { return text_; }
@@ -38,6 +47,7 @@ class TextFile {
  private:
   std::string place_;
   std::string text_;
+  Origin origin_;
 };
 
 /// Walks the lines of a text that hold anything, as words between spaces and tabs.
@@ -48,6 +58,12 @@ class Lines {
   bool next();
   const std::vector<std::string_view>& words() const { return words_; }
   size_t position() const { return start_; }
+
+  /// Takes the first character off the line.
+  void drop_comment_mark() {
+    words_[0].remove_prefix(1);
+    if (words_[0].empty()) words_.erase(words_.begin());
+  }
 
   int64_t integer(size_t word) const;
 

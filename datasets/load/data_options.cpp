@@ -59,6 +59,8 @@ OptionTable make_data_options() {
            {text_option("from", "FORMAT", "The format, if it is not detected: " + join(format_names(false)),
                         kFile),
             text_option("node_table", "FILE", "A table with a row for each node, joined by id", kFile),
+            text_option("sheets", "EDGES[,NODES]", "The sheets of a workbook, if they are not detected",
+                        kFile),
             text_option("encoding", "NAME", "Of text that is not UTF-8, such as windows-1251", kFile),
             text_option("delimiter", "NAME", "Of a table: comma, semicolon, tab, bar or space", kFile),
             text_option("decimal", "NAME", "A table's decimal mark: point or comma", kFile),
@@ -103,6 +105,7 @@ ReadOptions read_options(const Options& options) {
       .node_table = value_of(options, "node_table"),
       .encoding = value_of(options, "encoding"),
       .plan_version = plan_version_of(options),
+      .sheets = split_at(value_of(options, "sheets"), ','),
       .delimiter = choice(options, "delimiter", {"comma", "semicolon", "tab", "bar", "space"}, ",;\t| "),
       .decimal = choice(options, "decimal", {"point", "comma"}, ".,"),
       .endpoints = split_at(value_of(options, "endpoints"), ','),
@@ -114,6 +117,8 @@ ReadOptions read_options(const Options& options) {
   if (options.contains("endpoints") &&
       (reading.endpoints.size() != 2 || reading.endpoints[0] == reading.endpoints[1]))
     fail_usage("--endpoints takes two columns, with a comma between them");
+  if (reading.sheets.size() > 2)
+    fail_usage("--sheets takes the sheet of the edges, and perhaps that of the nodes");
   if (options.contains("make_splits") && value_of(options, "split_column", "none") != "none")
     fail_usage("give --make-splits or --split-column, not both");
   if (value_of(options, "split_seed", "0") != "0" && !options.contains("make_splits"))

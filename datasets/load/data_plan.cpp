@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/borrowed_numbers.hpp"
+#include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 #include "datasets/graph/notation.hpp"
@@ -23,6 +24,17 @@ void leave_out(Column& column, std::string reason) {
   column.role = Role::kAttribute;
   column.role_is_guess = false;
   column.remark = std::move(reason);
+}
+
+/// Plain numbers in a column of text, some of which are fractions and so no codes.
+bool spells_measurements(const Column& column) {
+  bool fractions = false;
+  for (const std::string& text : column.categories) {
+    const double value = parse_number(text).value_or(NAN);
+    if (!std::isfinite(static_cast<float>(value))) return false;
+    fractions = fractions || value != std::floor(value);
+  }
+  return fractions;
 }
 
 class Planner {
@@ -151,7 +163,9 @@ class Planner {
     for (std::vector<Column>* columns : {&data_.node_columns, &data_.edge_columns}) {
       for (Column& column : *columns) {
         if (column.role != Role::kAttribute || !column.role_is_guess || !is_free_text(column)) continue;
-        if (!is_listed("categorical", column) && looks_like_numbers(column)) column.role = Role::kFeature;
+        if (is_listed("categorical", column)) continue;
+        if (spells_measurements(column)) column = as_numbers(column, data_.source);
+        if (!column.categorical || looks_like_numbers(column)) column.role = Role::kFeature;
       }
     }
   }

@@ -18,8 +18,33 @@ namespace {
 
 constexpr int kAttempts = 4;
 constexpr std::chrono::milliseconds kFirstPause{250};  // Each later one is three times as long.
+constexpr std::chrono::seconds kLongestPause{120};
 constexpr long kStallSeconds = 30;
 constexpr size_t kLargestFile = size_t{1} << 30;  // The largest that is listed has some 40 MB.
+
+const char* variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+/// Null to keep libcurl's own. Unlike the curl command, the library reads no variable; and one that a wheel
+/// brings knows only where the system that built it keeps them.
+const char* certificates([[maybe_unused]] CURL* curl) {
+  for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (const char* const path = variable(name)) return path;
+  }
+  std::error_code unknown;
+  const char* built_in = nullptr;
+#if LIBCURL_VERSION_NUM >= 0x075400
+  curl_easy_getinfo(curl, CURLINFO_CAINFO, &built_in);
+#endif
+  if (built_in != nullptr && std::filesystem::exists(built_in, unknown)) return nullptr;
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::filesystem::exists(path, unknown)) return path;
+  }
+  return nullptr;
+}
 
 /// One attempt at one file.
 class Transfer {
@@ -39,6 +64,9 @@ class Transfer {
     set(CURLOPT_REDIR_PROTOCOLS,
         long{CURLPROTO_HTTPS | (address.starts_with("https:") ? 0 : CURLPROTO_HTTP)});
 #endif
+    if (const char* const bundle = certificates(curl.get())) set(CURLOPT_CAINFO, bundle);
+    if (const char* const folder = variable("SSL_CERT_DIR")) set(CURLOPT_CAPATH, folder);
+    set(CURLOPT_ACCEPT_ENCODING, "");
     set(CURLOPT_FAILONERROR, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, kStallSeconds);
@@ -57,18 +85,34 @@ class Transfer {
     if (code == CURLE_OK) return;
     long status = 0;
     curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
-    const bool refused = code == CURLE_HTTP_RETURNED_ERROR;
-    problem = refused             ? concat("the server answered ", status)
+    long of_proxy = 0;
+    curl_easy_getinfo(curl.get(), CURLINFO_HTTP_CONNECTCODE, &of_proxy);
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(curl.get(), CURLINFO_RETRY_AFTER, &seconds);
+    asked_pause = std::chrono::seconds(std::min<curl_off_t>(seconds, INT32_MAX));
+    if (of_proxy >= 400) status = of_proxy;
+    const bool refused = code == CURLE_HTTP_RETURNED_ERROR || of_proxy >= 400;
+    problem = status == 407       ? "the proxy answered 407: it needs a user and a password, as in "
+                                    "https_proxy=http://USER:PASSWORD@HOST:PORT"
+              : refused           ? concat(of_proxy >= 400 ? "the proxy" : "the server", " answered ", status)
               : detail[0] != '\0' ? detail.data()
                                   : curl_easy_strerror(code);
     lasting = refused ? status < 500 && status != 408 && status != 429
                       : code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL ||
-                            code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_FILE_COULDNT_READ_FILE;
+                            code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_FILE_COULDNT_READ_FILE ||
+                            code == CURLE_SSL_CACERT_BADFILE;
+    if (code == CURLE_PEER_FAILED_VERIFICATION)
+      problem += "; SSL_CERT_FILE names a file of certificates to trust";
+    if (asked_pause > kLongestPause) {
+      problem += concat(", and asks to wait ", seconds, " seconds");
+      lasting = true;
+    }
   }
 
   std::string bytes;
   std::string problem;   ///< Empty if it arrived.
   bool lasting = false;  ///< Whether another attempt would be in vain.
+  std::chrono::milliseconds asked_pause{};
 
  private:
   // No exception may cross libcurl.
@@ -113,7 +157,11 @@ std::string download(const std::string& base, const PublishedSet::File& file, co
       fail(address, transfer.problem, attempt > 1 ? concat(" (", attempt, " attempts)") : "",
            "; nothing was kept");
     notify(concat(address, ": ", transfer.problem, "; trying again"));
-    std::this_thread::sleep_for(pause);
+    constexpr std::chrono::milliseconds kSlice{50};
+    for (auto left = std::max(pause, transfer.asked_pause); left.count() > 0; left -= kSlice) {
+      if (progress && !progress(file.name, 0, 0)) fail(address, "stopped");
+      std::this_thread::sleep_for(kSlice);
+    }
   }
 }
 
@@ -135,8 +183,8 @@ void check_counts(const PublishedSet& set, const std::filesystem::path& folder, 
 }  // namespace
 
 void fetch(const PublishedSet& set, const FetchProgress& progress, const Notify& notify) {
-  const char* const mirror = std::getenv("NAPGNN_MIRROR");
-  std::string base = mirror != nullptr && *mirror != '\0' ? mirror : set.base;
+  const char* const mirror = variable("NAPGNN_MIRROR");
+  std::string base = mirror != nullptr ? mirror : set.base;
   while (base.ends_with('/')) base.pop_back();
   const std::filesystem::path target = cache_folder(set);
   std::error_code error;

@@ -1,19 +1,20 @@
 #include "datasets/load/load.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 
 #include "core/borrowed_numbers.hpp"
 #include "core/names.hpp"
 #include "core/notes.hpp"
+#include "datasets/formats/foreign.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/formats/table/table_files.hpp"
 #include "datasets/formats/table/tables.hpp"
 #include "datasets/generators/catalogue.hpp"
 #include "datasets/generators/files/file.hpp"
 #include "datasets/generators/toy.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/validate.hpp"
+#include "datasets/io/temporary_copy.hpp"
 #include "datasets/load/published.hpp"
 
 namespace napgnn {
@@ -63,33 +64,15 @@ void choose_file(Input& input, const Notify& notify) {
 
 Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify, int depth);
 
-/// HDF5 and zip need a file to seek in, so a packed one is copied to a temporary file first.
 Dataset read_packed(const Input& outer, const ReadOptions& options, const Notify& notify, int depth) {
   const std::string place = outer.place(outer.chosen());
   if (depth == kDeepestArchive)
     fail(place, "archives nest more than ", kDeepestArchive, " deep, which is the limit");
-  struct Folder {
-    std::string path = fs::temp_directory_path() / "napgnn-XXXXXX";
-    ~Folder() {
-      std::error_code ignored;
-      fs::remove_all(path, ignored);
-    }
-  } folder;
-  if (mkdtemp(folder.path.data()) == nullptr)
-    fail(folder.path, "cannot write: ", std::generic_category().message(errno));
-  const std::string copy = folder.path + "/packed";
-  write_file(copy, outer.read(outer.chosen()));
-  const auto renamed = [&](std::string text) {
-    const size_t at = text.find(copy);
-    return at == text.npos ? text : text.replace(at, copy.size(), place);
-  };
-  try {
-    Input inner(copy);
-    return read_any(
-        inner, options, [&](const std::string& note) { notify(renamed(note)); }, depth + 1);
-  } catch (const Error& error) {
-    throw Error(renamed(error.what()));
-  }
+  return TemporaryCopy(outer.read(outer.chosen()), place)
+      .read(notify, [&](const std::string& path, const Notify& tell) {
+        Input inner(path);
+        return read_any(inner, options, tell, depth + 1);
+      });
 }
 
 Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify, int depth) {
@@ -97,6 +80,10 @@ Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify,
       options.format.empty() ? nullptr : &find_named(all_formats(), "format", options.format);
   const Format* format = input.is_packed_container() ? nullptr : format_by_content(input);
   const bool of_several_files = wanted != nullptr && (wanted->extensions.empty() || wanted == format);
+  // A run's own files, and those inside another program's, would pass for tables.
+  const bool looks_closely = wanted == nullptr && options.plan_version >= 2;
+  if (looks_closely && input.chosen().empty() && (format == nullptr || format->name == "csv"))
+    refuse_foreign(input);
   if (input.chosen().empty() && format == nullptr && !of_several_files) {
     choose_file(input, notify);
     format = format_by_content(input);
@@ -107,7 +94,11 @@ Dataset read_any(Input& input, const ReadOptions& options, const Notify& notify,
       input.choose(input.names()[0]);
     format = wanted;
   }
-  if (format == nullptr) format = format_by_extension(input.chosen());
+  if (format == nullptr) {
+    if (looks_closely) refuse_foreign(input);
+    format = format_by_extension(input.chosen());
+    if (format != nullptr && format->shares_extensions) format = nullptr;
+  }
   return (format == nullptr ? find_named(all_formats(), "format", "edgelist") : *format)
       .read(input, options, notify);
 }
@@ -138,9 +129,24 @@ Dataset read_named(const std::string& name, const ReadOptions& options, const No
   return read_input(input, options, notify);
 }
 
+bool is_stream(const std::string& name) {
+  std::error_code unknown;
+  return name == kStandardStream || fs::is_fifo(name, unknown) || fs::is_socket(name, unknown);
+}
+
+/// A stream can be read only once, and has no name that shows its format.
+TemporaryCopy copy_of_stream(const std::string& name) {
+  const std::string bytes = name == kStandardStream ? read_all(stdin, "standard input") : read_file(name);
+  const std::string_view opening = std::string_view(bytes).substr(0, bytes.find('\n'));
+  const bool is_csv =
+      opening.find_first_of(",;") != opening.npos && opening.find_first_of("#%{") == opening.npos;
+  return {bytes, name == kStandardStream ? "standard input" : name, is_csv ? "piped.csv" : "piped"};
+}
+
 const Format& output_format(const fs::path& path, const std::string& name) {
-  const Format* const format =
-      name.empty() ? format_by_extension(path.native()) : &find_named(all_formats(), "format", name);
+  const Format* const format = name.empty()
+                                   ? format_by_extension(path == kStandardStream ? ".csv" : path.native())
+                                   : &find_named(all_formats(), "format", name);
   if (format == nullptr) {
     fail_usage(
         path.string(),
@@ -148,8 +154,9 @@ const Format& output_format(const fs::path& path, const std::string& name) {
         join(format_names(true)));
   }
   if (format->write == nullptr)
-    fail_usage("the format ", name, " is only read; --to takes ", join(format_names(true)));
-  const bool packs_itself = format->name == "hdf5" || format->name == "npz" || format->name == "tu";
+    fail_usage("the format ", format->name, " is only read; --to takes ", join(format_names(true)));
+  const bool packs_itself =
+      format->name == "hdf5" || format->name == "npz" || format->name == "tu" || format->name == "parquet";
   if (packs_itself && ends_with_any_case(path.native(), ".gz"))
     fail_usage(path.string(), ": only a text file is written with gzip");
   if (ends_with_any_case(path.native(), ".zip") || ends_with_any_case(path.native(), ".tar"))
@@ -166,7 +173,21 @@ Dataset read_input(Input& input, const ReadOptions& options, const Notify& notif
 Dataset load_dataset(const std::string& name, const Notify& notify, const ReadOptions& options) {
   if (name.empty()) fail_usage("the data set's name is empty");
   const Notify tell = or_silence(notify);
-  Dataset data = read_named(name, options, tell);
+  if (is_stream(options.node_table)) {
+    if (options.node_table == name) fail_usage("the edges and the node table cannot come from one stream");
+    const TemporaryCopy copy = copy_of_stream(options.node_table);
+    return copy.read(tell, [&](const std::string& path, const Notify& renaming) {
+      ReadOptions from_copy = options;
+      from_copy.node_table = path;
+      Dataset data = load_dataset(name, renaming, from_copy);
+      data.node_table = copy.renamed(data.node_table);
+      return data;
+    });
+  }
+  const auto read = [&](const std::string& path, const Notify& renaming) {
+    return read_named(path, options, renaming);
+  };
+  Dataset data = is_stream(name) ? copy_of_stream(name).read(tell, read) : read(name, tell);
   data.source = name;
   if (!options.node_table.empty()) {
     if (data.num_nodes() > 0) validate(data);

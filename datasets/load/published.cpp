@@ -73,7 +73,7 @@ const std::vector<PublishedSet>& published_sets() {
       {"ppi",
        "https://snap.stanford.edu/graphsage",
        {{"ppi.zip"}},
-       1,
+       24,
        56944,
        "Zitnik and Leskovec (2017); Hamilton, Ying and Leskovec (2017)"},
       tu("MUTAG", 188, 3371, "Debnath et al. (1991)"),

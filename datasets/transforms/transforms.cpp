@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/borrowed_numbers.hpp"
 #include "core/text.hpp"
@@ -82,6 +84,26 @@ void select_nodes(Dataset& data, const Indices& rows, Indices offsets) {
     dropped[e] = data.src[e] < 0 || data.dst[e] < 0;
   }
   drop_edges(data, dropped);
+}
+
+std::vector<int64_t> divide_into_graphs(Dataset& data, const std::vector<int32_t>& graphs) {
+  std::vector<int64_t> order(data.num_nodes());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int64_t a, int64_t b) { return graphs[a] < graphs[b]; });
+  std::vector<int64_t> offsets;
+  std::vector<int64_t> members;
+  for (int64_t i = 0; i < std::ssize(order); ++i) {
+    if (i > 0 && graphs[order[i]] == graphs[order[i - 1]]) continue;
+    offsets.push_back(i);
+    members.push_back(order[i]);
+  }
+  offsets.push_back(data.num_nodes());
+  const std::vector<int64_t> lines = std::exchange(data.node_lines, {});
+  select_nodes(data, order, std::move(offsets));
+  for (size_t i = 0; i < lines.size(); ++i) data.node_lines.push_back(lines[order[i]]);
+  data.graph_ids.clear();
+  for (Column& column : data.graph_columns) select_rows(column, std::vector<int64_t>(members.size()));
+  return members;
 }
 
 void keep_largest_component(Dataset& data, const Notify& notify) {

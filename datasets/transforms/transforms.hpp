@@ -13,6 +13,10 @@ namespace napgnn {
 /// Graph columns are left as they are. Throws if an edge would join two graphs.
 void select_nodes(Dataset& data, const std::vector<int64_t>& rows, std::vector<int64_t> offsets);
 
+/// Divides the one graph of `data` by a number for each node. Returns a node of each graph, as they were
+/// numbered before.
+std::vector<int64_t> divide_into_graphs(Dataset& data, const std::vector<int32_t>& graphs);
+
 // Each says in a note what it changed.
 
 /// In each graph, whatever the directions. Of equal components the first is kept.

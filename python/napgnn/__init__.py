@@ -1,10 +1,13 @@
 """Graph neural networks with normalized attention. The layers for PyTorch are in napgnn.torch."""
 
+from . import _runtime  # noqa: F401
+
+# isort: split
 from . import _core
 from ._commands import Epoch, Run, compare, convert, evaluate, fetch, generate, info, predict, train
 from ._dataset import Column, Dataset, Split
 from ._errors import Error, UsageError
-from ._files import load, save
+from ._files import from_tables, load, save
 from ._model import InputColumn, Model, Prediction
 from ._networkx import from_networkx, to_networkx
 from ._pyg import from_pyg, to_pyg
@@ -31,6 +34,7 @@ __all__ = [
     "fetch",
     "from_networkx",
     "from_pyg",
+    "from_tables",
     "generate",
     "info",
     "load",

@@ -114,6 +114,8 @@ class Dataset:
     source: str = "graph"
     settings: dict[str, str] = field(default_factory=dict)
     """The options with which it was read, which a model keeps."""
+    text_ids: bool = False
+    """The ids came as text, so a table of predictions keeps them so even if they look like integers."""
 
     @staticmethod
     def from_edges(

@@ -1,9 +1,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +16,17 @@ from ._errors import UsageError
 from ._options import Path, warn_of
 
 Answer = Literal["class", "labels", "numbers"]
+Table = dict[str, NDArray[Any]]
 LEVELS: tuple[Level, ...] = ("node", "graph")
 ANSWERS: tuple[Answer, ...] = ("class", "labels", "numbers")
+
+
+def id_array(ids: Sequence[str], count: int, as_text: bool) -> NDArray[Any]:
+    """Integers where they are written as such, so that they join with the user's own."""
+    if len(ids) == 0:
+        return np.arange(count).astype(str if as_text else np.int64)
+    plain = not as_text and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(one)) for one in ids)
+    return np.array(ids, str).astype(np.int64 if plain else str)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +39,18 @@ class Prediction:
     """The predicted class, as an index into Model.classes. With a rare class it follows Model.threshold."""
     ids: Sequence[str] = ()
     """Those of the rows. Empty means 0, 1, 2 ..."""
+    _make_table: Callable[[], Table] = field(default=dict, repr=False)
+
+    @cached_property
+    def table(self) -> Table:
+        """The ids, `prediction` and `probability_CLASS`, for pandas.DataFrame() or polars.DataFrame()."""
+        return self._make_table()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """For DuckDB, and whatever else takes an Arrow stream. It needs pyarrow."""
+        import pyarrow
+
+        return pyarrow.table(self.table).__arrow_c_stream__(requested_schema)
 
 
 @dataclass(frozen=True)
@@ -53,7 +76,29 @@ class Model:
         values, classes, notes = self._native.predict(to_native(data))
         warn_of(notes)
         ids = data.node_ids if self.level == "node" else data.graph_ids
-        return Prediction(values, classes if self.answer == "class" else None, ids)
+        table = partial(self._table_of, data, values, classes)
+        return Prediction(values, classes if self.answer == "class" else None, ids, table)
+
+    def _table_of(self, data: Dataset, values: NDArray[np.float32], classes: NDArray[np.int32]) -> Table:
+        table: Table = {}
+        if self.level == "graph" or data.num_graphs > 1:
+            graphs = id_array(data.graph_ids, data.num_graphs, data.text_ids)
+            table["graph"] = graphs if self.level == "graph" else graphs.repeat(np.diff(data.node_offsets))
+        if self.level == "node":
+            table["node"] = id_array(data.node_ids, data.num_nodes, data.text_ids)
+        if self.answer == "class":
+            names = self.classes
+            typed = (
+                np.array([False, True]) if names == ["false", "true"] else id_array(names, len(names), False)
+            )
+            table["prediction"] = typed[classes]
+            return table | {f"probability_{name}": values[:, i] for i, name in enumerate(names)}
+        ends = [""] if values.shape[1] == 1 else [f"_{i}" for i in range(values.shape[1])]
+        answers = values > self.threshold if self.answer == "labels" else values
+        table |= {f"prediction{end}": answers[:, i] for i, end in enumerate(ends)}
+        return table | {
+            f"probability{end}": values[:, i] for i, end in enumerate(ends) if self.answer == "labels"
+        }
 
     def embed(self, data: Dataset, level: Level | None = None) -> NDArray[np.float32]:
         """A row for each node or each graph; by default, for what the model predicts for."""

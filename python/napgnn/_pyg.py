@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,13 +26,39 @@ def joined(graphs: list[Any], key: str) -> NDArray[Any] | None:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def with_edge_index(graph: Any) -> Any:
+    """A copy that lists the edges of `adj_t` or `adj`, whose values are weights or features."""
+    key = next((key for key in ("adj_t", "adj") if getattr(graph, key, None) is not None), None)
+    if key is None or graph.edge_index is not None:
+        return graph
+    import torch
+
+    matrix = graph[key]
+    if isinstance(matrix, torch.Tensor):
+        entries = (
+            matrix.to_sparse(2) if matrix.layout == torch.strided else matrix.to_sparse_coo()
+        ).coalesce()
+        (rows, columns), values = entries.indices(), entries.values()
+    else:
+        rows, columns, values = matrix.coo()  # torch_sparse's SparseTensor.
+    listed = copy.copy(graph)
+    listed.num_nodes = matrix.size(0)
+    listed.edge_index = torch.stack([columns, rows] if key == "adj_t" else [rows, columns])
+    if values is not None and values.dim() > 1:
+        listed.edge_attr = values
+    elif values is not None and not bool((values == 1).all()):
+        listed.edge_weight = values
+    return listed
+
+
 def from_pyg(graphs: Any) -> Dataset:
-    """From a Data, a Batch or many Data. Takes x, edge_index, edge_attr, edge_weight, y and the masks."""
+    """From a Data, a Batch or many Data. Takes x, edge_index or adj_t, edge_attr, edge_weight, y and masks."""
     if hasattr(graphs, "to_data_list"):
         graphs = graphs.to_data_list()
     members = [graphs] if hasattr(graphs, "edge_index") and hasattr(graphs, "stores") else list(graphs)
     if not members:
         raise UsageError("there are no graphs")
+    members = [with_edge_index(graph) for graph in members]
     node_offsets = np.cumsum([0, *(graph.num_nodes for graph in members)])
     edges = [
         np.zeros((2, 0), np.int64) if graph.edge_index is None else graph.edge_index.cpu().numpy() + first

@@ -14,6 +14,8 @@
 #include <memory>
 #include <span>
 
+#include "napgnn/dataset.hpp"
+
 namespace napgnn::python {
 
 namespace nb = nanobind;
@@ -57,6 +59,10 @@ auto without_gil(const Work& work) {
   return work();
 }
 
+/// The arguments of Python's Dataset.
+nb::dict fields_of(Dataset data);
+
+void bind_tables(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_models(nb::module_& module);

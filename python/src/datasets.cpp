@@ -25,8 +25,9 @@ nb::tuple column_to_python(Column column) {
                         column.categorical ? nb::cast(column.categories) : nb::none(), column.role_is_guess);
 }
 
-nb::dict read_file_set(const std::string& name, const Options& options, const Notify& notify) {
-  Dataset data = without_gil([&] { return read_dataset(name, options, notify); });
+}  // namespace
+
+nb::dict fields_of(Dataset data) {
   nb::dict fields;
   fields["source"] = data.source;
   fields["directed"] = data.directed;
@@ -51,8 +52,6 @@ nb::dict read_file_set(const std::string& name, const Options& options, const No
   fields["splits"] = splits;
   return fields;
 }
-
-}  // namespace
 
 void bind_datasets(nb::module_& module) {
   using namespace nb::literals;
@@ -91,7 +90,9 @@ void bind_datasets(nb::module_& module) {
         data.splits.push_back(
             {of_graphs ? Level::kGraph : Level::kNode, vector_of(train), vector_of(val), vector_of(test)});
       });
-  module.def("read", read_file_set);
+  module.def("read", [](const std::string& name, const Options& options, const Notify& notify) {
+    return fields_of(without_gil([&] { return read_dataset(name, options, notify); }));
+  });
   module.def(
       "write",
       [](const Dataset& data, const std::string& path, const std::string& format, bool replace,

@@ -42,6 +42,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = NAPGNN_VERSION;
   module.def("run_command", run_command);
   bind_datasets(module);
+  bind_tables(module);
   bind_models(module);
   bind_commands(module);
   bind_kernels(module);

@@ -45,6 +45,7 @@ std::filesystem::path follow_links(std::filesystem::path path) {
 void check_destination(const Destination& destination) {
   namespace fs = std::filesystem;
   const fs::path& path = destination.path;
+  if (path == kStandardStream) return;
   std::error_code unknown;
   for (const fs::path& input : destination.inputs) {
     if (!fs::equivalent(path, input, unknown)) continue;
@@ -56,18 +57,23 @@ void check_destination(const Destination& destination) {
 }
 
 AtomicFile::AtomicFile(const Destination& destination)
-    : path_(destination.path), target_(follow_links(path_)), replace_(destination.replace) {
+    : path_(destination.path),
+      target_(path_ == kStandardStream ? std::filesystem::temp_directory_path() / "napgnn"
+                                       : follow_links(path_)),
+      replace_(destination.replace) {
   check_destination(destination);
   struct stat earlier = {};
-  const bool exists = stat(path_.c_str(), &earlier) == 0;
-  if (!exists && errno == ELOOP) fail_with_errno();
+  const bool printed = path_ == kStandardStream;
+  const bool exists = !printed && stat(path_.c_str(), &earlier) == 0;
+  if (!printed && !exists && errno == ELOOP) fail_with_errno();
   // A rename would put a plain file in the place of a device or a pipe.
   if (exists && !S_ISREG(earlier.st_mode))
     fail(path_.string(), "cannot write: it exists and is not a plain file");
   static std::atomic<int> serial = 0;
   temporary_ = target_.parent_path() / concat(temporary_prefix(target_), getpid(), "-", serial++);
   // The earlier file may be private, so its successor is too until commit() sets the mode.
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, exists ? 0600 : 0666);
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (printed ? O_EXCL : O_TRUNC),
+                     exists || printed ? 0600 : 0666);
   if (descriptor_ < 0) fail_with_errno();
 }
 
@@ -85,6 +91,13 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
+  if (path_ == kStandardStream) {
+    const std::string bytes = read_file(temporary_);
+    unlink(temporary_.c_str());  // A closed pipe may end the process.
+    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+      fail_with_errno();
+    return;
+  }
   if (struct stat earlier = {}; stat(target_.c_str(), &earlier) == 0) {
     // Where the group cannot be kept, its rights must not pass to another.
     const bool same_group = fchown(descriptor_, static_cast<uid_t>(-1), earlier.st_gid) == 0;
@@ -125,15 +138,18 @@ std::string read_file(const std::filesystem::path& path) {
   const auto closer = [](FILE* stream) { std::fclose(stream); };
   const std::unique_ptr<FILE, decltype(closer)> file(std::fopen(path.c_str(), "rbe"), closer);
   if (!file) fail_to_read(path, last_error());
-  std::string bytes;
   std::error_code unknown_size;
   const auto size = std::filesystem::file_size(path, unknown_size);
-  if (!unknown_size) reserve_large(bytes, size);
+  return read_all(file.get(), path, unknown_size ? 0 : size);
+}
+
+std::string read_all(FILE* stream, const std::string& place, size_t expected) {
+  std::string bytes;
+  reserve_large(bytes, expected);
   std::array<char, 1 << 16> block;
-  while (const size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+  while (const size_t count = std::fread(block.data(), 1, block.size(), stream))
     bytes.append(block.data(), count);
-  }
-  if (std::ferror(file.get()) != 0) fail_to_read(path, last_error());
+  if (std::ferror(stream) != 0) fail_to_read(place, last_error());
   return bytes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 #include <vector>
 
 namespace napgnn {
+
+/// In place of a path: standard input, or standard output.
+inline constexpr const char* kStandardStream = "-";
 
 /// Where to write, and what must survive the writing.
 struct Destination {
@@ -26,7 +30,8 @@ void check_destination(const Destination& destination);
 
 /// A file that appears whole or not at all: it is written under a temporary name beside its own, and renamed
 /// by commit(). Without a commit the temporary is removed, and an earlier file of that name stays as it was.
-/// A replaced file keeps its mode, and a symbolic link is written through.
+/// A replaced file keeps its mode, and a symbolic link is written through. For kStandardStream, commit()
+/// prints it.
 class AtomicFile {
  public:
   /// Calls check_destination().
@@ -59,6 +64,9 @@ void write_file(const Destination& destination, std::string_view bytes);
 [[noreturn]] void fail_to_read(const std::filesystem::path& path, std::error_code cause);
 
 std::string read_file(const std::filesystem::path& path);
+
+/// To the end of the stream. `expected` bytes are reserved.
+std::string read_all(FILE* stream, const std::string& place, size_t expected = 0);
 
 /// Removes the temporaries that a killed writer of `path` left. Those of a running process stay.
 void remove_stale_temporaries(const std::filesystem::path& path);

@@ -5,21 +5,22 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+#include <cstdlib>
 #include <iomanip>
 #include <memory>
 
 #include "core/fail.hpp"
+#include "core/system_limits.hpp"
 
 namespace napgnn {
 
 double system_memory() {
   static const double least = [] {
     double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-      double limit = 0;
-      if (std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-    }
+    bytes = std::min(bytes, read_system_limits().memory_bytes);
+    const char* const asked = std::getenv("NAPGNN_MEMORY");
+    if (const double limit = asked == nullptr ? 0 : std::strtod(asked, nullptr); limit > 0)
+      bytes = std::min(bytes, limit);
     rlimit own = {};
     if (getrlimit(RLIMIT_AS, &own) == 0) bytes = std::min(bytes, static_cast<double>(own.rlim_cur));
     return bytes;

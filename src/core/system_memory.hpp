@@ -4,7 +4,8 @@
 
 namespace napgnn {
 
-/// The bytes that this process may use: the least of the machine's memory, its container's limit and its own.
+/// The bytes that this process may use: the least of the machine's memory, the limits of its control groups,
+/// its own, and NAPGNN_MEMORY.
 double system_memory();
 
 /// Asks for huge pages for memory that is not yet touched. Faulting in small ones can take longer than

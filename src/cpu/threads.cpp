@@ -193,6 +193,7 @@ void Threads::run(int64_t tasks, const void* body, Call call_body) const {
 }
 
 }  // namespace napgnn::cpu
+#include "core/system_limits.hpp"
 
 namespace napgnn {
 
@@ -201,9 +202,7 @@ int default_threads() {
   const char* const wish = std::getenv("OMP_NUM_THREADS");
   if (const int64_t count = wish == nullptr ? 0 : std::strtoll(wish, nullptr, 10); count > 0)
     return static_cast<int>(std::min(count, kMostThreads));
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  return usable_cpus();
 }
 
 }  // namespace napgnn

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "core/fail.hpp"
+#include "datasets/io/unicode.hpp"
 
 namespace napgnn {
 namespace {
@@ -93,29 +94,16 @@ std::string heat_color(double share) {
   return concat("rgb(", channel(247, 8), ",", channel(251, 69), ",", channel(255, 148), ")");
 }
 
-/// The length of the UTF-8 sequence at `at`, or 0 if it is broken or a control character.
-size_t letter_length(const std::string& text, size_t at) {
-  const auto lead = static_cast<unsigned char>(text[at]);
-  if (lead < 0x80) return lead < ' ' ? 0 : 1;
-  const size_t length = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  for (size_t i = 1; i < length; ++i) {
-    if (at + i >= text.size() || (static_cast<unsigned char>(text[at + i]) & 0xC0U) != 0x80) return 0;
-  }
-  return length;
-}
-
 }  // namespace
 
 std::string markup_text(const std::string& text) {
   std::string escaped;
-  for (size_t at = 0; at < text.size();) {
-    const size_t length = letter_length(text, at);
-    if (std::string_view("<>&\"'").find(text[at]) != std::string_view::npos) {
-      escaped += concat("&#", int{text[at]}, ";");
+  for (const char32_t point : code_points(text)) {
+    if (std::u32string_view(U"<>&\"'").find(point) != std::u32string_view::npos) {
+      escaped += concat("&#", static_cast<int>(point), ";");
     } else {
-      escaped += length == 0 ? "\uFFFD" : text.substr(at, length);
+      append_utf8(escaped, point < U' ' ? U'\uFFFD' : point);
     }
-    at += std::max<size_t>(1, length);
   }
   return escaped;
 }

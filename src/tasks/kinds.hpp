@@ -54,6 +54,8 @@ struct Kind {
   TaskSource (*open)(TaskRequest request);
   /// Throws if no model could have this whole set of options. Null if only a task can tell.
   void (*check)(const Options& options);
+  /// What a model reads and predicts, for `info`.
+  Json (*describe)(const TensorFile& model);
   Json (*evaluate)(ModelRequest request);
   /// Null if its models do not predict. It opens its files only after it has read its data.
   Json (*predict)(ModelRequest request, OutputFiles& files);

@@ -2,8 +2,9 @@
 
 namespace napgnn {
 
-OutputFiles::OutputFiles(Options paths, bool replace, const std::vector<std::filesystem::path>& inputs)
-    : paths_(std::move(paths)), replace_(replace), inputs_(inputs) {
+OutputFiles::OutputFiles(Options paths, bool replace, bool exact,
+                         const std::vector<std::filesystem::path>& inputs)
+    : paths_(std::move(paths)), replace_(replace), exact_(exact), inputs_(inputs) {
   std::map<std::filesystem::path, std::string> places;
   for (const auto& [option, path] : paths_) {
     const auto [first, is_new] =
@@ -12,14 +13,14 @@ OutputFiles::OutputFiles(Options paths, bool replace, const std::vector<std::fil
   }
 }
 
-AtomicFile* OutputFiles::open(const std::string& option) {
+TableOutput* OutputFiles::open(const std::string& option) {
   if (!paths_.contains(option)) return nullptr;
   remove_stale_temporaries(paths_.at(option));
-  return &files_.emplace_back(Destination(paths_.at(option), replace_, inputs_));
+  return &files_.emplace_back(Destination(paths_.at(option), replace_, inputs_), exact_);
 }
 
 void OutputFiles::commit() {
-  for (AtomicFile& file : files_) file.commit();
+  for (TableOutput& file : files_) file.commit();
 }
 
 }  // namespace napgnn

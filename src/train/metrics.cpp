@@ -180,7 +180,9 @@ bool is_yes_or_no(Answer answer, int64_t width) {
   return answer == Answer::kLabels || (answer == Answer::kClass && width == 2);
 }
 
-const char* usual_metric(const Encoding& encoding) {
+std::string usual_metric(const Encoding& encoding) {
+  if (encoding.answer == Answer::kLabels && encoding.data_settings.contains(kUsualMetricKey))
+    return encoding.data_settings.at(kUsualMetricKey);
   // Molecules, which come with OGB's coded features, are scored as OGB scores them. Several labels on whole
   // graphs are assays, mostly negative and with gaps, which a threshold would score poorly.
   const bool molecules =

@@ -16,8 +16,14 @@ user/classify clubs
 user/concurrent "$root/tests/fixtures"
 user/own_aggregator clubs.h5 sweep | grep gated
 
+if command -v pkg-config >/dev/null; then
+  export PKG_CONFIG_PATH=$(dirname "$(find "$PWD/moved" -name napgnn.pc)")
+  cc "$root/examples/classify.c" $(pkg-config --cflags --libs napgnn) -o by_pkg_config
+  LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. ./by_pkg_config clubs
+fi
+
 library=$(find moved -name libnapgnn.so)
-if { ldd "$library" && nm --dynamic --demangle "$library"; } | grep -i -E 'hdf5|boost'; then
-  echo "the inference library has HDF5 or Boost in it"
+if { ldd "$library" && nm --dynamic --demangle "$library"; } | grep -i -E 'hdf5|boost|[TW] (std|nlohmann|hwy)::'; then
+  echo "the inference library has HDF5 or Boost in it, or exports another library's code"
   exit 1
 fi

@@ -1,1 +1,1 @@
-napgnn_test(core SOURCES core_test.cpp USES napgnn_core)
+napgnn_test(core SOURCES core_test.cpp limits_test.cpp USES napgnn_core)

@@ -1,12 +1,18 @@
 #include "outcomes.hpp"
 
+#include <cstdlib>
+
 #include "core/atomic_file.hpp"
 #include "datasets/io/archive.hpp"
 #include "dump.hpp"
+#include "support/catch.hpp"
 #include "support/files.hpp"
 
 namespace napgnn::test {
 namespace {
+
+// So that the cases about limits are small, and the same on any machine.
+[[maybe_unused]] const int kMemoryIsSet = setenv("NAPGNN_MEMORY", "1e9", 1);
 
 std::string outcome_in_folder(const Files& files, const std::string& name, const Options& settings) {
   const TempFolder folder;
@@ -40,6 +46,13 @@ std::string folder_outcome(const Files& files, const Options& settings) {
 
 std::string file_outcome(const std::string& name, const std::string& text, const Options& settings) {
   return outcome_in_folder({{name, text}}, name, settings);
+}
+
+void check_cases(const std::vector<Case>& cases) {
+  for (const Case& one : cases) {
+    CAPTURE(one.name, one.text.substr(0, 300));
+    CHECK_THAT(file_outcome(one.name, one.text, one.settings).substr(0, 10000), Mentions(one.expected));
+  }
 }
 
 void write_zip(const std::string& path, const Files& files) {

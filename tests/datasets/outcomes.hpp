@@ -18,6 +18,14 @@ std::string folder_outcome(const Files& files, const Options& settings = {});
 /// And for one file.
 std::string file_outcome(const std::string& name, const std::string& text, const Options& settings = {});
 
+struct Case {
+  std::string name, text, expected;
+  Options settings{};
+};
+
+/// Checks that the outcome of each file holds what is expected.
+void check_cases(const std::vector<Case>& cases);
+
 void write_zip(const std::string& path, const Files& files);
 
 }  // namespace napgnn::test

@@ -32,7 +32,7 @@ Files contents_of(const fs::path& folder) {
 
 TEST_CASE("every format keeps a file's mode, its links, and its contents unless told to replace them") {
   for (const std::string& format : format_names(true)) {
-    if (format == "tu") continue;
+    if (format == "tu" || format == "parquet") continue;  // A folder; and what only Python can write.
     CAPTURE(format);
     const TempFolder folder;
     const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;

@@ -120,8 +120,8 @@ TEST_CASE("formats with attributes give everything back") {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     const Dataset data = random_dataset(seed, seed % 3 == 0 ? 4 : 1);
     const TempFolder folder;
-    for (const std::string name :
-         {"a.h5", "a.npz", "a.graphml", "a.gml", "a.dot", "a.json.gz", "tables/", "tabs"}) {
+    for (const std::string name : {"a.h5", "a.npz", "a.graphml", "a.gml", "a.dot", "a.json.gz", "tables/",
+                                   "tabs", "a.gexf", "a.net"}) {
       CAPTURE(seed, name);
       save_dataset(data, folder / name, {}, name == "tabs" ? "tsv" : "");
       CHECK(exact_dump(load_dataset(folder / name, {})) == exact_dump(data));

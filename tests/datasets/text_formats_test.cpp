@@ -13,18 +13,6 @@ namespace {
 
 using namespace std::string_literals;
 
-struct Case {
-  std::string name, text, expected;
-  Options settings{};
-};
-
-void check_cases(const std::vector<Case>& cases) {
-  for (const Case& one : cases) {
-    CAPTURE(one.text.substr(0, 300));
-    CHECK_THAT(file_outcome(one.name, one.text, one.settings), Mentions(one.expected));
-  }
-}
-
 std::string repeated(const std::string& text, int count) {
   std::string all;
   while (count-- > 0) all += text;
@@ -185,7 +173,7 @@ TEST_CASE("DOT") {
       {"a", "graph {\na -> b }", "line 2: found '->' where --"},
       {"a", "digraph { a -> b", "the file ends where"},
       {"a", "digraph " + repeated("{", 300), "nest more than 200"},
-      {"a", "digraph { {" + many + "} -> {" + many + "} }", "past the limit"},
+      {"a", "digraph { {" + many + "} -> {" + many + "} }", "more than fits in half"},
   });
 }
 
@@ -201,7 +189,8 @@ TEST_CASE("Matrix Market and DIMACS") {
       {"a", banner + "coordinate integer general\n1 2 1\n1 2 7\n", "0>2\nnodes row1|column1|column2\n"},
       {"a", banner + "coordinate real general\n2 2 2\n1 2 1\n", "2 entries declared; 1 found"},
       {"a", banner + "coordinate real general\n2 2 1\n1 3 1\n", "line 3: the entry (1, 3) is outside"},
-      {"a", banner + "coordinate real general\n900000000 900000000 0\n", "the limit is ten million nodes"},
+      {"a", banner + "coordinate real general\n900000000 900000000 0\n",
+       "with the 900000000 nodes that it declares: it would take"},
       {"a", "c x\np max 3 1\nn 3 t\na 1 3 9\n",
        "directed 0>2\nnodes 1|2|3\nnode terminal attribute {t}: -1 -1 0\nedge weight weight 1: 9\n"},
       {"a", "p tw 3 2\n0 1\n1 2\n", "undirected 0>1 1>2\nnote: a: its nodes count from 0"},
@@ -293,8 +282,6 @@ TEST_CASE("any format may come packed") {
       {{"a.gz", packed.substr(0, packed.size() - 4), "a.gz: the gzip file is truncated"},
        {"a.gz", gzip(gzip(gzip(gzip(gzip(gzip(gzip(gzip(packed)))))))), "archives nest more than 3 deep"},
        {"a.dot", "1 2\n", "directed 0>1\n", {{"from", "edgelist"}}}});
-  CHECK_NOTHROW(check_unpacked_size("a", int64_t{1} << 30, 1 << 22));
-  CHECK_THROWS_WITH(check_unpacked_size("a", int64_t{1} << 30, 1 << 20), Mentions("600 times its size"));
 }
 
 }  // namespace napgnn::test

@@ -68,7 +68,12 @@ def accounts_and_payments(seed, accounts=240, payments=900):
         "region": random.choice(["north", "south", "east"], accounts),
         "risky": np.where((score > 1) | (largest > 300), "yes", "no"),
     }
-    edges = {"payer": ids[payer], "payee": ids[payee], "amount": amount, "weight": random.random(payments) + 0.5}
+    edges = {
+        "payer": ids[payer],
+        "payee": ids[payee],
+        "amount": amount,
+        "weight": random.random(payments) + 0.5,
+    }
     return nodes, edges
 
 

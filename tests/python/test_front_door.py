@@ -40,13 +40,17 @@ def test_every_flag_is_an_option_in_python_and_cpp(name, tmp_path, monkeypatch):
     tried = [*options, "no_such"]
     of_cpp = run(BUILD / "bin/try_options", name, len(arguments), *tried).splitlines()
     for answers in (of_cpp, map(answer_of_python, tried)):
-        unknown = [option for option, answer in zip(tried, answers, strict=True) if "unknown option" in answer]
+        unknown = [
+            option for option, answer in zip(tried, answers, strict=True) if "unknown option" in answer
+        ]
         assert unknown == ["no_such"]
 
 
 def test_the_help_is_grouped_with_defaults_and_an_example():
     text = run(BUILD / "bin/napgnn", "train", "--help")
-    assert all(part in text for part in ("\nModel:", "\nColumns:", "(default: nap)", "Example:\n  napgnn train"))
+    assert all(
+        part in text for part in ("\nModel:", "\nColumns:", "(default: nap)", "Example:\n  napgnn train")
+    )
 
 
 def test_a_callback_hears_each_epoch_and_can_stop_the_run(tmp_path):
@@ -55,7 +59,9 @@ def test_a_callback_hears_each_epoch_and_can_stop_the_run(tmp_path):
     assert [epoch.number for epoch in heard] == [1, 2, 3, 4, 5, 6]
     assert max(epoch.val for epoch in heard) == heard[whole.results["best_epoch"] - 1].val
 
-    assert napgnn.train(CLUBS, label="club", epochs=6, out=tmp_path, on_epoch=lambda one: one.number < 2).stopped
+    assert napgnn.train(
+        CLUBS, label="club", epochs=6, out=tmp_path, on_epoch=lambda one: one.number < 2
+    ).stopped
     later = []
     napgnn.train(CLUBS, out=tmp_path, resume=True, on_epoch=later.append)
     assert later == heard[2:]

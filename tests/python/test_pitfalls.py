@@ -86,7 +86,17 @@ def test_amounts_and_odd_cells_are_numbers(tmp_path):
 
 
 def test_a_date_is_a_number(tmp_path):
-    command("train", PITFALLS / "bank/jan", "--label", "is_fraud", "--features", "opened", "--out", tmp_path, *QUICK)
+    command(
+        "train",
+        PITFALLS / "bank/jan",
+        "--label",
+        "is_fraud",
+        "--features",
+        "opened",
+        "--out",
+        tmp_path,
+        *QUICK,
+    )
     assert inputs_of(tmp_path) == {"opened": napgnn.InputColumn("opened", 1, None)}
 
 
@@ -153,9 +163,14 @@ def test_the_users_split_is_used(tmp_path, table):
     assert set(inputs_of(tmp_path)) == {"age", "district"}
     given = read_table(clubs(table)[2])
     if table == "masks":
-        given["split"] = np.select([given[f"{part}_mask"] == "True" for part in ("train", "val", "test")], "012", "")
+        given["split"] = np.select(
+            [given[f"{part}_mask"] == "True" for part in ("train", "val", "test")], "012", ""
+        )
     words = {"0": "train", "1": "val", "2": "test", "holdout": "test"}
-    parts = [words.get(word, word) if club else "" for word, club in zip(given["split"], given["club"], strict=True)]
+    parts = [
+        words.get(word, word) if club else ""
+        for word, club in zip(given["split"], given["club"], strict=True)
+    ]
     assert list(predictions(tmp_path, *clubs(table)[:3])["part"]) == parts
 
 

@@ -26,7 +26,9 @@ def train_on(folder, nodes, edges, *flags):
 
 def weights_after_training(folder, nodes, edges):
     run, _ = train_on(folder, nodes, edges, "--epochs", 6)
-    return np.concatenate([values.ravel() for _, values in sorted(load_file(run / "model.safetensors").items())])
+    return np.concatenate(
+        [values.ravel() for _, values in sorted(load_file(run / "model.safetensors").items())]
+    )
 
 
 def probabilities_after_training(folder, nodes, edges):
@@ -40,7 +42,8 @@ def test_the_order_of_rows_changes_nothing(tmp_path, seed):
     random = np.random.default_rng(seed)
     shuffled = rows_of(nodes, random.permutation(240)), rows_of(edges, random.permutation(900))
     np.testing.assert_array_equal(
-        weights_after_training(tmp_path / "a", nodes, edges), weights_after_training(tmp_path / "b", *shuffled)
+        weights_after_training(tmp_path / "a", nodes, edges),
+        weights_after_training(tmp_path / "b", *shuffled),
     )
 
 
@@ -84,7 +87,9 @@ def test_the_metrics_are_those_of_the_predictions(tmp_path, seed):
     tested = found["part"] == "test"
     truth, flagged = (found[name][tested] == "yes" for name in ("label", "prediction"))
     scores = found["probability_yes"][tested].astype(float)
-    (rejected, false), (missed, hits) = confusion = [[np.sum(a & b) for b in (~flagged, flagged)] for a in (~truth, truth)]
+    (rejected, false), (missed, hits) = confusion = [
+        [np.sum(a & b) for b in (~flagged, flagged)] for a in (~truth, truth)
+    ]
     f1 = 2 * hits / (2 * hits + false + missed)
     expected = {
         "accuracy": np.mean(truth == flagged),

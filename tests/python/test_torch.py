@@ -4,7 +4,7 @@ import sys
 import pytest
 import torch
 from samples import ROOT, run
-from torch_geometric.nn import TransformerConv
+from torch_geometric.nn import TransformerConv, to_hetero
 
 import napgnn
 from napgnn.torch import NormalizedAttentionConv, PreparedGraph, attention
@@ -143,3 +143,28 @@ def test_wrong_arguments_are_refused():
 
 def test_the_example_learns():
     assert float(run(sys.executable, ROOT / "examples/pyg_swap.py").split()[-1]) > 0.5  # Guessing gives 0.2.
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("aggregator", ["nap", "max"])
+def test_a_traced_layer_follows_new_edges(aggregator):
+    layer, x = NormalizedAttentionConv(3, 4, aggregator=aggregator).eval(), torch.randn(4, 3)
+    first, second = torch.tensor([[0, 1, 2], [1, 2, 3]]), torch.tensor([[3, 3, 1, 2], [0, 2, 0, 0]])
+    assert torch.equal(torch.jit.trace(layer, (x, first))(x, second), layer(x, second))
+
+
+def test_to_hetero_gives_a_layer_for_each_edge_type():
+    class Net(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.conv = NormalizedAttentionConv(2, 2)
+
+        def forward(self, x, edge_index):
+            return self.conv(x, edge_index)
+
+    edges = torch.tensor([[0, 1, 2], [0, 1, 1]])
+    by_type = {("buyer", "to", "item"): edges, ("item", "back", "buyer"): edges.flip(0)}
+    x = {"buyer": torch.randn(3, 2), "item": torch.randn(2, 2)}
+    model = to_hetero(Net(), (list(x), list(by_type)))
+    expected = model.conv["buyer__to__item"]((x["buyer"], x["item"]), edges)
+    assert torch.equal(model(x, by_type)["item"], expected)

@@ -24,7 +24,7 @@ std::vector<float> outputs_of(const GraphModel& model, Dataset data, int64_t bat
 }
 
 std::vector<std::string> predicted_lines(const TempFolder& folder, const Dataset& data) {
-  AtomicFile out(folder / "out.csv");
+  TableOutput out(folder / "out.csv");
   const GraphModel model = load(folder / "run");
   write_predictions(model, encode_for(model.encoding(), data, ignore_note), 4, std::nullopt, out);
   out.commit();

@@ -44,7 +44,7 @@ std::vector<std::string> metric_lines(const Value& metrics) {
   return lines;
 }
 
-void print_value(const std::string& name, const Value& value) {
+void print_value(FILE* stream, const std::string& name, const Value& value) {
   std::vector<std::string> lines;
   if (name == "metrics") {
     if (value.size() == 1) return;  // It repeats the test score.
@@ -56,20 +56,21 @@ void print_value(const std::string& name, const Value& value) {
     lines.push_back(shown(value));
   }
   for (const std::string& line : lines)
-    fmt::print("{:<{}}{}\n", &line == lines.data() ? name + " " : "", kNameWidth, printable(line));
+    fmt::print(stream, "{:<{}}{}\n", &line == lines.data() ? name + " " : "", kNameWidth, printable(line));
 }
 
 }  // namespace
 
 void print_outcome(const Outcome& outcome, bool json) {
   if (outcome.json.empty()) return;
-  if (json) return fmt::print("{}\n", outcome.json);
+  FILE* const stream = outcome.took_standard_output ? stderr : stdout;
+  if (json) return fmt::print(stream, "{}\n", outcome.json);
   if (outcome.lines) {
-    for (const std::string& line : *outcome.lines) fmt::print("{}\n", printable(line));
+    for (const std::string& line : *outcome.lines) fmt::print(stream, "{}\n", printable(line));
     return;
   }
   const Value results = Value::parse(outcome.json);
-  for (const auto& entry : results.items()) print_value(entry.key(), entry.value());
+  for (const auto& entry : results.items()) print_value(stream, entry.key(), entry.value());
 }
 
 void print_plan(const PlanTable& plan) {

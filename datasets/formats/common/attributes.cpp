@@ -11,9 +11,7 @@
 namespace napgnn {
 namespace {
 
-// Columns are dense, so a file in which every node has an attribute of its own would grow quadratically.
-constexpr int64_t kFreeSlots = 50'000'000;
-constexpr int64_t kMostSlotsPerValue = 100;
+constexpr int64_t kBytesForEachSlot = sizeof(double) + sizeof(float);
 
 /// Points at a kind, which its text follows. Null for a row with no value.
 using CellPointer = const char*;
@@ -65,9 +63,10 @@ std::optional<double> local_number(std::string_view text, char decimal) {
   return text.find('.') == text.npos ? exact_number(plain.append(text)) : std::nullopt;
 }
 
-std::optional<double> cell_number(CellPointer cell, char decimal) {
+std::optional<double> cell_number(CellPointer cell, char decimal, bool in_text = false) {
   if (cell == nullptr) return NAN;
-  if (kind_of(cell) == Cell::kValue) return exact_number(text_of(cell));
+  if (kind_of(cell) == Cell::kValue || (in_text && kind_of(cell) == Cell::kText))
+    return exact_number(text_of(cell));
   if (!from_table(cell)) return std::nullopt;
   const std::string_view text = trimmed(text_of(cell));
   if (const std::optional<double> value = local_number(text, decimal)) return value;
@@ -131,25 +130,45 @@ std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns
   return decimals;
 }
 
-std::optional<Column> list_column(const std::string& name, const std::vector<CellPointer>& cells) {
+/// The items of a vector in one cell: [1, 2], c(1, 2), [1 2], "0.5, 1.5" or 1;2. Empty if it is more likely
+/// something else, as 1,5 and 555 123 4567 are.
+std::vector<std::string> vector_items(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with("c(")) text.remove_prefix(1);
+  const size_t bracket = text.empty() ? text.npos : std::string_view("[({").find(text.front());
+  const bool bracketed = bracket != text.npos && text.size() > 1 && text.back() == "])}"[bracket];
+  if (bracketed) text = text.substr(1, text.size() - 2);
+  const char mark = text.find(';') != text.npos ? ';' : text.find(',') != text.npos ? ',' : ' ';
+  std::string spaced(text);
+  std::replace_if(spaced.begin(), spaced.end(), is_line_end, ' ');
+  std::vector<std::string> items = split_at(spaced, mark);
+  if (mark == ' ') std::erase(items, "");
+  const bool plain = bracketed || mark == ';' || text.find(", ") != text.npos ||
+                     (mark == ' ' && text.find('.') != text.npos) || items.size() > 3;
+  return plain ? items : std::vector<std::string>();
+}
+
+std::optional<Column> list_column(const std::string& name, const std::vector<CellPointer>& cells,
+                                  const Attributes::Context& context) {
   std::vector<double> numbers;
   size_t width = 0;
   for (size_t row = 0; row < cells.size(); ++row) {
     if (cells[row] == nullptr) continue;
-    if (kind_of(cells[row]) != Cell::kList) return std::nullopt;
     std::string_view text = text_of(cells[row]);
-    if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-    const std::vector<std::string> items = split_at(text, ',');
+    const bool is_list = kind_of(cells[row]) == Cell::kList;
+    const bool is_string = kind_of(cells[row]) == Cell::kString && !text.starts_with('[');
+    if (!is_list && (is_string || !context.options.follows_conventions())) return std::nullopt;
+    if (!is_list && spells_missing(text)) continue;
+    if (is_list && text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+    const std::vector<std::string> items = is_list ? split_at(text, ',') : vector_items(text);
     if (items.size() < 2 || (width != 0 && items.size() != width)) return std::nullopt;
-    if (width == 0) {
-      width = items.size();
-      const size_t present = cells.size() - std::count(cells.begin(), cells.end(), nullptr);
-      if (cells.size() * width > kFreeSlots && cells.size() > present * kMostSlotsPerValue)
-        return std::nullopt;
-    }
+    if (width == 0)
+      require_memory(context.place, static_cast<int64_t>(cells.size() * items.size()) * kBytesForEachSlot);
+    width = items.size();
     numbers.resize(row * width, NAN);
     for (const std::string& item : items) {
-      const std::optional<double> value = item == "null" ? NAN : exact_number(trimmed(item));
+      const std::string_view word = trimmed(item);
+      const std::optional<double> value = word == "null" || word == "NA" ? NAN : exact_number(word);
       if (!value) return std::nullopt;
       numbers.push_back(*value);
     }
@@ -164,6 +183,7 @@ Column text_column(const std::string& name, const std::vector<CellPointer>& cell
   CategoryBuilder builder;
   int64_t missing = 0;
   std::string_view spelling;
+  bool has_words = false;
   for (const CellPointer cell : cells) {
     std::string_view text = cell == nullptr ? "" : text_of(cell);
     if (cell != nullptr && kind_of(cell) == Cell::kField) {
@@ -171,9 +191,11 @@ Column text_column(const std::string& name, const std::vector<CellPointer>& cell
       if (text == "False" || text == "FALSE") text = "false";
       if (text != "None" && spells_missing(text)) ++missing, spelling = text, text = "";
     }
+    has_words = has_words || !(text.empty() || text == "true" || text == "false");
     builder.add(text);
   }
-  if (missing > 0) {
+  // Beside true and false, it can mean nothing else.
+  if (missing > 0 && has_words) {
     context.notify(concat(context.place, ": in the column '", name, "', ", excerpt(spelling),
                           " is read as missing (", counted(missing, "value"),
                           "); put it in quotes to keep it"));
@@ -224,14 +246,10 @@ void Attributes::set(size_t column, int64_t row, Cell kind, std::string_view tex
 }
 
 std::vector<Column> Attributes::finish(int64_t rows, const Context& context) && {
-  int64_t given = 0;
-  for (const Values& values : columns_) given += std::ssize(values.rows);
-  const int64_t slots = rows * std::ssize(columns_);
-  if (slots > kFreeSlots && slots / kMostSlotsPerValue > given) {
-    fail(context.place, "its ", rows, " ", unit_, "s have ", columns_.size(),
-         " different attributes, nearly all of them missing, which is past the limit");
-  }
-  require_memory(context.place, slots * static_cast<int64_t>(sizeof(float)));
+  // Columns are dense, so a file in which every node has an attribute of its own grows quadratically.
+  require_memory(
+      concat(context.place, ": with ", columns_.size(), " attributes for each of ", rows, " ", unit_, "s"),
+      rows * std::ssize(columns_) * kBytesForEachSlot);
   const std::vector<char> decimals = choose_decimals(columns_, unit_, context);
   std::vector<Column> columns;
   std::vector<CellPointer> cells;
@@ -244,16 +262,20 @@ std::vector<Column> Attributes::finish(int64_t rows, const Context& context) && 
       columns.push_back(text_column(values.name, cells, context));
       continue;
     }
+    const std::string name = lower_case(values.name);
+    // These may become ids, which are kept as they are spelled.
+    const bool in_text = context.options.follows_conventions() && name != "label" && name != "name" &&
+                         name != "key" && name != "id";
     std::vector<double> numbers;
     numbers.reserve(rows);
     for (const CellPointer cell : cells) {
-      const std::optional<double> value = cell_number(cell, decimals[i]);
+      const std::optional<double> value = cell_number(cell, decimals[i], in_text);
       if (!value) break;
       numbers.push_back(*value);
     }
     if (numbers.size() == cells.size()) {
       columns.push_back(Column::of_doubles(values.name, Role::kAttribute, 1, std::move(numbers)));
-    } else if (std::optional<Column> lists = list_column(values.name, cells)) {
+    } else if (std::optional<Column> lists = list_column(values.name, cells, context)) {
       columns.push_back(std::move(*lists));
     } else {
       if (unit_ == "edge") check_weights(values.name, cells, numbers.size(), decimals[i], context);

@@ -14,12 +14,16 @@ namespace napgnn {
 
 /// What a file says of a value's type.
 enum class Cell : char {
-  kText = 1,
+  kString = 1,   ///< Text, whatever it looks like.
+  kText,         ///< Declared as text, which many programs do with numbers too.
   kValue,        ///< A number if it spells one, and otherwise text.
   kList,         ///< Numbers between commas, perhaps in brackets; otherwise text.
   kField,        ///< From a table: it may also be a word for "missing", or have a decimal comma.
   kQuotedField,  ///< The same, but among text a word such as "NA" is itself.
 };
+
+/// About what a value or an edge takes while it is read, for defaults and groups that stand for many.
+inline constexpr int64_t kBytesForAValue = 64;
 
 /// An entry of ReadOptions::text_columns. `unit` is "node", "edge" or "graph".
 std::string text_column_key(std::string_view unit, std::string_view name);

@@ -2,7 +2,6 @@
 #include <charconv>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "core/text.hpp"
@@ -78,31 +77,6 @@ class FileColumns {
   std::map<std::string, Column*> by_name_;
 };
 
-/// Divides the one graph of `data` by each node's graph number. Returns a node of each graph, as they were
-/// numbered before.
-std::vector<int64_t> divide(Dataset& data, const Column& numbers, const std::string& place) {
-  if (numbers.width != 1 || count_missing(numbers) > 0) fail(place, "some nodes lack their graph's number");
-  const Column graphs = as_categories(numbers);
-  std::vector<int64_t> order(data.num_nodes());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int64_t a, int64_t b) { return graphs.codes[a] < graphs.codes[b]; });
-  std::vector<int64_t> offsets;
-  std::vector<int64_t> members;
-  for (int64_t i = 0; i < std::ssize(order); ++i) {
-    if (i > 0 && graphs.codes[order[i]] == graphs.codes[order[i - 1]]) continue;
-    offsets.push_back(i);
-    members.push_back(order[i]);
-  }
-  offsets.push_back(data.num_nodes());
-  const std::vector<int64_t> lines = std::exchange(data.node_lines, {});
-  select_nodes(data, order, std::move(offsets));
-  for (size_t i = 0; i < lines.size(); ++i) data.node_lines.push_back(lines[order[i]]);
-  data.graph_ids.clear();
-  for (Column& column : data.graph_columns) select_rows(column, std::vector<int64_t>(members.size()));
-  return members;
-}
-
 void place_column(Dataset& data, const ColumnLayout::Entry& entry, Column column, const std::string& place,
                   const Notify& notify) {
   const bool on_nodes = entry.unit == "node";
@@ -152,6 +126,7 @@ bool ColumnLayout::says(std::string_view word) const {
 }
 
 ReadOptions ColumnLayout::inform(ReadOptions options) const {
+  options.own_file = present_;
   for (const Entry& entry : entries_) {
     if (entry.width == 0)
       options.text_columns.insert(text_column_key(entry.unit == "graphs" ? "node" : entry.unit, entry.field));
@@ -188,7 +163,9 @@ void ColumnLayout::restore(Dataset& data, const Notify& notify) const {
   if (says("undirected") && data.src.empty()) data.directed = false;
   if (!graph_numbers || data.num_nodes() == 0) return;
   data.source = place_;
-  const std::vector<int64_t> members = divide(data, *graph_numbers, place_);
+  if (graph_numbers->width != 1 || count_missing(*graph_numbers) > 0)
+    fail(place_, "some nodes lack their graph's number");
+  const std::vector<int64_t> members = divide_into_graphs(data, as_categories(*graph_numbers).codes);
   for (auto& [entry, column] : of_graphs) {
     select_rows(column, members);
     place_column(data, *entry, std::move(column), place_, notify);

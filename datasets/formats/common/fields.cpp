@@ -202,6 +202,18 @@ void DroppedFields::add_isolated_nodes() {
   if (count > 0) add(counted(count, "isolated node"));
 }
 
+void DroppedFields::add_values_of_one_graph() {
+  if (data_.num_graphs() > 1) return;
+  std::vector<const Column*> kept;
+  for (const std::vector<Column>* columns : {&data_.node_columns, &data_.edge_columns}) {
+    for (const Column& column : *columns) kept.push_back(&column);
+  }
+  add_columns(kept);
+  add_graphs();
+  const auto on_graphs = [](const Split& split) { return split.level == Level::kGraph; };
+  if (std::any_of(data_.splits.begin(), data_.splits.end(), on_graphs)) add_splits();
+}
+
 void DroppedFields::add_node_ids() {
   if (!ids_count_from(data_.node_ids, 1)) add("the node ids (nodes are numbered from 1, in order)");
 }

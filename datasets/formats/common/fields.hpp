@@ -112,6 +112,9 @@ class DroppedFields {
   void add_graphs();
   void add_isolated_nodes();
 
+  /// For a format that can hold the values of graphs only on their nodes, as it does for several.
+  void add_values_of_one_graph();
+
   /// For a format that numbers the nodes from 1.
   void add_node_ids();
 

@@ -1,6 +1,7 @@
 #include "datasets/formats/common/graph_builder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/system_memory.hpp"
 #include "datasets/graph/columns.hpp"
@@ -22,6 +23,18 @@ void GraphBuilder::reserve_edges(size_t count) {
 void GraphBuilder::add_edges(const std::vector<NodeIndex::Key>& src, const std::vector<NodeIndex::Key>& dst) {
   data_.src.insert(data_.src.end(), src.begin(), src.end());
   data_.dst.insert(data_.dst.end(), dst.begin(), dst.end());
+}
+
+bool GraphBuilder::settle_directions(bool otherwise, const Notify& notify) {
+  const std::vector<bool> own = std::exchange(directions_, {});
+  const int64_t directed = std::count(own.begin(), own.end(), true);
+  if (directed > 0 && directed < std::ssize(own)) {
+    notify(file_.place() +
+           ": some edges are undirected; all are read as directed, and 'directed' says which");
+    for (int64_t e = 0; e < std::ssize(own); ++e)
+      edges.set("directed", data_.edge_offsets.back() + e, Cell::kText, own[e] ? "true" : "false");
+  }
+  return own.empty() ? otherwise : directed > 0;
 }
 
 void GraphBuilder::end_graph(std::string_view name, bool directed) {

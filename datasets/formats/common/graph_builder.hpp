@@ -43,6 +43,13 @@ class GraphBuilder {
   /// The row of the graph being built.
   int64_t graph() const { return data_.num_graphs(); }
 
+  /// For a format in which each edge says whether it is directed. Call it once for each.
+  void add_direction(bool directed) { directions_.push_back(directed); }
+
+  /// Whether the graph being built is directed; `otherwise` if it has no edges. If only some of them are, it
+  /// is, and the column `directed` says which.
+  bool settle_directions(bool otherwise, const Notify& notify);
+
   /// Ids count within one graph.
   void end_graph(std::string_view name, bool directed);
 
@@ -56,6 +63,7 @@ class GraphBuilder {
   NodeIndex index_;
   Dataset data_;
   std::vector<size_t> positions_;
+  std::vector<bool> directions_;
   int64_t directed_graphs_ = 0;
 };
 

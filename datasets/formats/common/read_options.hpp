@@ -22,8 +22,14 @@ struct ReadOptions {
   /// If set, it gains every file that is opened, so that no output can replace one.
   std::vector<std::filesystem::path>* files_read = nullptr;
 
+  /// napgnn wrote the file, so it means exactly what it says.
+  bool own_file = false;
+  /// Whether the habits of other programs and of people apply, such as 2.0 for the id 2.
+  bool follows_conventions() const { return plan_version >= 2 && !own_file; }
+
   // For tables and edge lists.
-  char delimiter = 0;  ///< A space stands for any run of spaces and tabs.
+  std::vector<std::string> sheets;  ///< Of a workbook: that of the edges, and perhaps that of the nodes.
+  char delimiter = 0;               ///< A space stands for any run of spaces and tabs.
   char decimal = 0;
   std::optional<bool> header;
   std::vector<std::string> endpoints;  ///< The columns of the sender and the receiver.

@@ -3,9 +3,13 @@
 
 #include "core/text.hpp"
 #include "datasets/formats/common/graph_builder.hpp"
-#include "datasets/formats/table/endpoints.hpp"
+#include "datasets/formats/table/conventions.hpp"
+#include "datasets/formats/table/look_alikes.hpp"
+#include "datasets/formats/table/matrix.hpp"
 #include "datasets/formats/table/pair_reader.hpp"
 #include "datasets/formats/table/python_dictionary.hpp"
+#include "datasets/formats/table/survey.hpp"
+#include "datasets/formats/table/table_files.hpp"
 #include "datasets/formats/table/tables.hpp"
 #include "datasets/graph/columns.hpp"
 
@@ -76,6 +80,28 @@ bool says_undirected(const Names& comments) {
   });
 }
 
+/// Says what the columns of a file with no header are, where their values show that.
+void name_bare_columns(const TableStart& table, const Ends& ends, Names& names) {
+  if (ends == Ends{0, 2} && names.size() == 3) names[1] = "relation";
+  for (size_t i = std::max(ends[0], ends[1]) + 1; i < names.size(); ++i) {
+    if (mostly(table, i, is_unix_time) || mostly(table, i, is_date)) return void(names[i] = "time");
+  }
+}
+
+/// Where senders and receivers are numbered apart, what keeps their ids apart.
+std::array<std::string, 2> id_prefixes(const TableStart& table, const Ends& ends) {
+  if (konect_says(table.comments, "bip")) return {"left", "right"};
+  if (std::max(ends[0], ends[1]) >= table.id_spaces.size()) return {};
+  const std::string &from = table.id_spaces[ends[0]], &to = table.id_spaces[ends[1]];
+  if (from == to || from.empty() || to.empty()) return {};
+  return {from + ":", to + ":"};
+}
+
+bool is_summary(const std::vector<Records::Field>& fields, const Ends& ends) {
+  const size_t last = std::max(ends[0], ends[1]);
+  return (last >= fields.size() || fields[last].text.empty()) && names_summary(fields[0].text);
+}
+
 /// Gephi gives each edge a Type.
 void take_direction(Dataset& data, const std::string& place, const Notify& notify) {
   const Column* const type = find_column(data.edge_columns, "Type");
@@ -107,11 +133,23 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
            (headed && options.plan_version >= 2 ? names_ends(names) : usual_ends(names).has_value());
   };
   TableStart table(file, options, is_header, notify);
-  if (options.header ? *options.header : has_header(file, table, headed, options, notify)) {
+  const bool conventions = options.follows_conventions();
+  if (conventions && options.endpoints.empty() && options.format != "edgelist") {
+    if (std::optional<Dataset> matrix = read_if_matrix(file, table, notify)) return std::move(*matrix);
+  }
+  if (options.header && file.origin() != TextFile::Origin::kFrame
+          ? *options.header
+          : table.header_is_certain() || has_header(file, table, headed, options, notify)) {
     table.take_header();
   } else if (!known_bare) {
     table.take_commented_header();
   }
+  if (conventions && !known_bare && starts_with_counts(table)) {
+    notify(file.place_of(table.rows[0].position) +
+           ": skipped as the numbers of nodes and edges; give --header no if it is an edge");
+    table.skip_row();
+  }
+  if (conventions && options.endpoints.empty()) refuse_adjacency_list(file, table);
   if (table.width < 2) {
     file.fail_at(
         table.rows.empty() ? 0 : table.rows[0].position,
@@ -134,6 +172,9 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
         2 * std::count_if(table.rows.begin(), table.rows.end(), weighs) >= std::ssize(table.rows))
       names[2] = kWeightName;
   }
+  if (bare && conventions) name_bare_columns(table, ends, names);
+  const std::array<std::string, 2> prefixes =
+      conventions ? id_prefixes(table, ends) : std::array<std::string, 2>();
 
   GraphBuilder graph(file, GraphBuilder::Nodes::kImplied);
   if (table.rows.size() > 1) {
@@ -146,11 +187,18 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     if (i != ends[0] && i != ends[1]) columns[i] = graph.edges.column(names[i]);
   }
   std::optional<PairReader> pairs;
-  if (table.width == 2 && ends == Ends{0, 1}) pairs.emplace(file, table.delimiter, graph);
+  if (table.width == 2 && ends == Ends{0, 1} && prefixes[0].empty())
+    pairs.emplace(file, table.delimiter, graph);
+  std::array<std::string, 2> storage;
   for (Records records = table.records();;) {
     if (pairs) pairs->take(records);
     if (!table.next_row(records)) break;
     const std::vector<Records::Field>& fields = records.fields();
+    if (conventions && is_summary(fields, ends)) {
+      notify(concat(file.place_of(records.position()), ": left out: the row ", excerpt(fields[0].text),
+                    ", which sums up the others"));
+      continue;
+    }
     const bool dictionary =
         bare && fields.size() == 3 && !fields[2].quoted && fields[2].text.starts_with('{');
     // NetworkX leaves out the weight of an edge that has none.
@@ -161,7 +209,15 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     if (fields[ends[0]].text.empty() || fields[ends[1]].text.empty())
       file.fail_at(records.position(), "the edge lacks its ",
                    fields[ends[0]].text.empty() ? "source" : "target");
-    const int64_t row = graph.add_edge(fields[ends[0]].text, fields[ends[1]].text, 0);
+    const auto id = [&](size_t end) -> std::string_view {
+      const Records::Field& field = fields[ends[end]];
+      if (conventions && !field.quoted && is_rounded_id(field.text))
+        file.fail_at(records.position(), "the id ", excerpt(field.text),
+                     " has lost digits, since a spreadsheet took it for a number; save that column as text");
+      const std::string_view text = table.id(field, storage[end]);
+      return prefixes[end].empty() ? text : storage[end] = prefixes[end] + std::string(text);
+    };
+    const int64_t row = graph.add_edge(id(0), id(1), 0);
     if (dictionary) {
       read_python_dictionary(fields[2].text, file, records.position(), graph.edges, row);
       continue;
@@ -169,13 +225,13 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     for (size_t i = 0; i < fields.size(); ++i) {
       if (i == ends[0] || i == ends[1] || fields[i].text.empty()) continue;
       if (columns[i] == kUnused) columns[i] = graph.edges.column(names[i]);
-      graph.edges.set(columns[i], row, fields[i].quoted ? Cell::kQuotedField : Cell::kField, fields[i].text);
+      graph.edges.set(columns[i], row, table.cell(fields[i]), fields[i].text);
     }
   }
   graph.end_graph("", !says_undirected(table.comments));
-  Dataset data = std::move(graph).finish(table.context(options, notify));
+  Dataset data = std::move(graph).finish(table.context(notify));
   take_direction(data, file.place(), notify);
-  const std::string endpoints = names[ends[0]] + "," + names[ends[1]];
+  const std::string endpoints = concat(table.column_names()[ends[0]], ",", table.column_names()[ends[1]]);
   // The flag cannot spell a name that has a comma.
   if (options.plan_version >= 2 && std::count(endpoints.begin(), endpoints.end(), ',') == 1)
     data.settings["endpoints"] = endpoints;

@@ -6,12 +6,13 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "datasets/formats/table/look_alikes.hpp"
+#include "datasets/formats/table/survey.hpp"
 
 namespace napgnn {
 namespace {
 
 using Names = TableStart::Names;
-using Columns = std::vector<size_t>;
 using WordPair = std::array<std::string_view, 2>;
 
 /// Words for a sender and its receiver. The first kUsualPairs are tried in order as whole names, and stored
@@ -53,13 +54,6 @@ constexpr auto kAttributeNames = std::to_array<std::string_view>(
     {"weight", "value", "count", "amount", "rating", "score", "sign", "cost", "distance", "length", "time",
      "timestamp", "date", "year", "label", "split", "type"});
 
-/// So few values may be distinct, or be ids, by accident.
-constexpr size_t kFewValues = 20;
-
-// These bound the time that a choice takes on a long or a wide table.
-constexpr int64_t kMostSurveyedRows = 100'000;
-constexpr size_t kMostSurveyedColumns = 32;
-
 /// Lower case letters and digits, without words that only say "this is a node".
 std::string bare_name(std::string_view name) {
   std::string word = lower_case(name);
@@ -70,21 +64,6 @@ std::string bare_name(std::string_view name) {
       word.erase(at, filler.size());
   }
   return word;
-}
-
-/// In lower case: nameOrig gives name and orig, and user_1 gives user and 1.
-Names words_of(std::string_view name) {
-  std::string spaced;
-  char last = 0;
-  for (const char letter : name) {
-    const bool camel = last >= 'a' && last <= 'z' && letter >= 'A' && letter <= 'Z';
-    if (camel || is_digit(letter) != is_digit(last)) spaced += ' ';
-    spaced += is_letter(letter) || is_digit(letter) || (letter & 0x80) != 0 ? letter : ' ';
-    last = letter;
-  }
-  Names words = split_at(lower_case(spaced), ' ');
-  std::erase(words, "");
-  return words;
 }
 
 bool has_word(std::string_view name, std::string_view word) {
@@ -133,65 +112,6 @@ bool starts_with_index(const Names& names) {
                               first.starts_with("unnamed"));
 }
 
-/// As 2024-01-31 and 31/01/2024 are, perhaps with a time after them.
-bool is_date(std::string_view text) {
-  std::string shape(text.substr(0, text.find_first_of(" T")));
-  for (char& letter : shape) letter = is_digit(letter) ? '9' : letter == '/' || letter == '.' ? '-' : letter;
-  return shape == "9999-99-99" || shape == "99-99-9999";
-}
-
-/// Whether most of the column's sampled values are ones that `fits`.
-template <class Test>
-bool mostly(const TableStart& table, size_t column, const Test& fits) {
-  const auto counts = [&](const TableStart::Row& row) {
-    return column < row.fields.size() && !row.fields[column].empty() && fits(row.fields[column]);
-  };
-  return 2 * std::count_if(table.rows.begin(), table.rows.end(), counts) > std::ssize(table.rows);
-}
-
-/// Ids are seldom missing, and are neither dates nor fractions.
-bool may_hold_ids(const TableStart& table, size_t column) {
-  return mostly(table, column, [](std::string text) {
-    std::replace(text.begin(), text.end(), ',', '.');
-    const double number = parse_number(text).value_or(0);
-    return number == std::floor(number) && !is_date(text);
-  });
-}
-
-/// What a column holds.
-struct Survey {
-  std::vector<size_t> distinct;  ///< The sorted hashes of its values.
-  size_t count = 0;              ///< With the repeats.
-  bool numbers = false;
-
-  bool is_unique() const { return distinct.size() * 10 >= count * 9; }
-
-  size_t shared_with(const Survey& other) const {
-    return std::count_if(distinct.begin(), distinct.end(), [&other](size_t hash) {
-      return std::binary_search(other.distinct.begin(), other.distinct.end(), hash);
-    });
-  }
-};
-
-/// One for each column of the table, of which only `columns` are filled.
-std::vector<Survey> survey(const TableStart& table, const Columns& columns, int64_t rows) {
-  std::vector<Survey> all(table.width);
-  for (Records records = table.records(); rows-- > 0 && table.next_row(records);) {
-    for (const size_t i : columns) {
-      if (i < records.fields().size() && !records.fields()[i].text.empty())
-        all[i].distinct.push_back(std::hash<std::string_view>()(records.fields()[i].text));
-    }
-  }
-  for (const size_t i : columns) {
-    std::vector<size_t>& hashes = all[i].distinct;
-    all[i].count = hashes.size();
-    all[i].numbers = mostly(table, i, [](const std::string& text) { return parse_number(text).has_value(); });
-    std::sort(hashes.begin(), hashes.end());
-    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
-  }
-  return all;
-}
-
 Columns columns_of(const Names& names) {
   Columns columns(names.size());
   std::iota(columns.begin(), columns.end(), 0);
@@ -203,8 +123,9 @@ TableStart start_of(const TextFile& file, const ReadOptions& options) {
   TableStart table(
       file, options, [](const Names& /*names*/) { return false; }, [](const std::string& /*note*/) {});
   const Names& first = table.rows[0].fields;
-  if (std::none_of(first.begin(), first.end(),
-                   [](const auto& text) { return parse_number(text).has_value(); }))
+  if (table.header_is_certain() || std::none_of(first.begin(), first.end(), [](const auto& text) {
+        return parse_number(text).has_value();
+      }))
     table.take_header();
   return table;
 }
@@ -280,6 +201,7 @@ Ends infer_ends(const TextFile& file, const TableStart& table, const Names& name
       (bare_name(names[(*usual)[0]]) == "start" || mostly(table, (*usual)[0], is_date)))
     usual.reset();
   if (names.size() == 2 || table.rows.empty()) return usual.value_or(in_order(names, {0, 1}));
+  if (!usual && holds_triples(table)) return {0, 2};
   Columns columns = possible_ends(table, names);
   if (usual && (node_table == nullptr || columns.size() <= 2)) return *usual;
   if (bare && (node_table == nullptr || columns.size() <= 2)) return {0, 1};
@@ -332,12 +254,22 @@ std::optional<Ends> usual_ends(const Names& names) {
 }
 
 bool names_ends(const Names& names) {
-  Columns columns = columns_of(names);
-  columns.resize(std::min(columns.size(), kMostSurveyedColumns));
-  const std::set<Ends> pairs = named_pairs(names, columns);
+  const std::set<Ends> pairs = named_pairs(names, first_columns(names.size()));
   return usual_ends(names) || std::any_of(pairs.begin(), pairs.end(), [&names](const Ends& ends) {
            return are_twins(words_of(names[ends[0]]), words_of(names[ends[1]]), kEndWords);
          });
+}
+
+bool suggests_ends(const Names& names) {
+  if (usual_ends(names) || !named_pairs(names, first_columns(names.size())).empty()) return true;
+  // Further on, twins are more often two features than two ends.
+  for (size_t i = 0; i + 1 < std::min<size_t>(names.size(), 3); ++i) {
+    const Names words = words_of(names[i]);
+    const bool is_feature = i == 1 && is_id_name(names[0]) && words.size() > 1 &&
+                            (words[0].size() == 1 || words[0].starts_with("feat"));
+    if (!is_feature && are_twins(words, words_of(names[i + 1]), kTwinWords)) return true;
+  }
+  return false;
 }
 
 Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* node_table,
@@ -352,11 +284,15 @@ Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* 
            "' for --endpoints, only ", short_list(names));
     }
   }
+  const bool checks = options.follows_conventions() && file.origin() != TextFile::Origin::kFrame;
+  if (checks && node_table == nullptr && options.node_table.empty()) refuse_node_table(file, table);
   const std::optional<Ends> usual = usual_ends(names);
   const Ends ends = options.plan_version >= 2
                         ? infer_ends(file, table, names, node_table, options)
                         : usual.value_or(starts_with_index(names) ? Ends{1, 2} : Ends{0, 1});
-  if (ends != usual && (table.header.empty() ? ends != Ends{0, 1} : names.size() > 2)) {
+  if (checks) refuse_false_ends(file, table, ends);
+  if (ends != usual && !(checks && named_pairs(names, {ends[0], ends[1]}).contains(ends)) &&
+      (table.header.empty() ? ends != Ends{0, 1} : names.size() > 2)) {
     notify(concat(file.place(), ": edges run from '", names[ends[0]], "' to '", names[ends[1]],
                   "'; --endpoints chooses other columns"));
   }

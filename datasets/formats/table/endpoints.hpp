@@ -19,6 +19,9 @@ std::optional<Ends> usual_ends(const TableStart::Names& names);
 /// to_account do.
 bool names_ends(const TableStart::Names& names);
 
+/// Whether there is any pair of names that might mean the ends, as user_1 and user_2 might.
+bool suggests_ends(const TableStart::Names& names);
+
 /// Follows the options, or else the values and the names, as docs/formats.md describes. Throws if they leave
 /// a doubt. `node_table` may be null.
 Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* node_table,

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "datasets/formats/table/conventions.hpp"
 
 namespace napgnn {
 namespace {
@@ -17,14 +18,22 @@ struct Fit {
 
 Fit measure(const TextFile& file, char delimiter, size_t start) {
   constexpr int64_t kSampled = 200;
-  Records records(file, delimiter, start, true);
+  Records records(file, delimiter, start, Records::Comments::kAll);
   std::map<size_t, int64_t> widths;
   Fit fit;
   for (int64_t seen = 0; seen < kSampled && records.next();) {
     const std::vector<Records::Field>& fields = records.fields();
     if (records.is_comment()) continue;
     ++seen;
-    if (fields.size() < 2) continue;
+    // A delimiter that is found inside quotes leaves half of them in a field.
+    const auto cuts_quotes = [](const Records::Field& field) {
+      return !field.quoted &&
+             (field.text.find(" \"") != field.text.npos || field.text.find("\t\"") != field.text.npos) &&
+             std::count(field.text.begin(), field.text.end(), '"') == 1;
+    };
+    if (fields.size() < 2 ||
+        (fields.back().text.ends_with('"') && std::any_of(fields.begin(), fields.end(), cuts_quotes)))
+      continue;
     if (++widths[fields.size()] > fit.regular) fit.regular = widths[fit.width = fields.size()];
     fit.numeric += parse_number(fields[0].text) && parse_number(fields[1].text) ? 1 : 0;
     fit.dictionaries += fields.size() == 3 && fields[2].text.starts_with('{') ? 1 : 0;
@@ -97,7 +106,9 @@ bool Records::next() {
     while (is_line_end(text_[next_]) || is_padding(text_[next_])) ++next_;
     if (text_[next_] == '\0') return false;
     start_ = next_;
-    comment_ = comments_ && (text_[next_] == '#' || text_[next_] == '%');
+    const bool hashtag = comments_ == Comments::kButHashtags && !is_blank(text_[next_ + 1]) &&
+                         !ends_field(text_[next_ + 1]) && text_[next_ + 1] != '#';
+    comment_ = comments_ != Comments::kNone && ((text_[next_] == '#' && !hashtag) || text_[next_] == '%');
     if (comment_) {
       fields_.push_back({take_line()});
     } else {
@@ -131,8 +142,9 @@ char choose_delimiter(const TextFile& file, size_t& start) {
 
 bool needs_quotes(std::string_view text) {
   const std::string lower = lower_case(text);
-  return spells_missing(text) || text.find('|') != text.npos || trimmed(text) != text ||
-         std::string_view("#%{<").find(text[0]) != text.npos ||
+  std::string storage;
+  return spells_missing(text) || usual_id(text, false, storage) != text || text.find('|') != text.npos ||
+         trimmed(text) != text || std::string_view("#%{<").find(text[0]) != text.npos ||
          (lower != text && (lower == "true" || lower == "false"));
 }
 

@@ -18,8 +18,14 @@ class Records {
     bool quoted = false;
   };
 
-  /// With `comments`, a line that starts with # or % is one record, whatever it holds.
-  Records(const TextFile& file, char delimiter, size_t start, bool comments)
+  /// Which lines are comments. Each is one record, whatever it holds.
+  enum class Comments {
+    kNone,
+    kAll,         ///< Those that start with # or %.
+    kButHashtags  ///< The same, but #tag is a value.
+  };
+
+  Records(const TextFile& file, char delimiter, size_t start, Comments comments)
       : text_(file.text().data()), delimiter_(delimiter), next_(start), comments_(comments) {}
 
   bool next();
@@ -48,7 +54,7 @@ class Records {
   const char* text_;
   char delimiter_;
   size_t start_ = 0, next_;
-  bool comments_;
+  Comments comments_;
   bool comment_ = false;
   const char* fault_ = nullptr;
   std::vector<Field> fields_;

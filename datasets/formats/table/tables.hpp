@@ -17,10 +17,13 @@ class TableStart {
  public:
   using Names = std::vector<std::string>;
 
+  static constexpr size_t kSampledRows = 1000;
+
   struct Row {
     Names fields;  ///< Without empty ones at the end.
     size_t position = 0;
-    size_t width = 0;  ///< With them.
+    size_t width = 0;     ///< With them.
+    bool quoted = false;  ///< Its first field.
   };
 
   /// Passes over comments and, with a note, title lines. `is_header` knows a header when it sees one.
@@ -43,16 +46,42 @@ class TableStart {
   /// The header's names, made distinct, or made-up ones.
   Names column_names() const;
 
-  Attributes::Context context(const ReadOptions& options, const Notify& notify) const;
+  /// Passes over the first row.
+  void skip_row();
+
+  /// The id that a field stands for, perhaps kept in `storage`.
+  std::string_view id(const Records::Field& field, std::string& storage) const;
+
+  Cell cell(const Records::Field& field) const {
+    return !field.quoted                                ? Cell::kField
+           : file_.origin() == TextFile::Origin::kFrame ? Cell::kString
+                                                        : Cell::kQuotedField;
+  }
+
+  /// Whether the first row is a header, whatever it holds.
+  bool header_is_certain() const {
+    return file_.origin() == TextFile::Origin::kFrame || !id_spaces.empty() || lacks_corner_;
+  }
+
+  /// It refers to this object.
+  Attributes::Context context(const Notify& notify) const;
 
   char delimiter = 0;
   size_t width = 0;
   std::vector<Row> rows;  ///< A sample, from the first row on.
   Names header;
-  Names comments;  ///< Those above the first row.
+  Names comments;   ///< Those above the first row.
+  Names id_spaces;  ///< For each column of a graph database's table.
 
  private:
+  /// R writes no name above the names of the rows.
+  void add_missing_corner();
+
   const TextFile& file_;
+  ReadOptions options_;
+  std::function<bool(const Names&)> is_header_;
+  Records::Comments comment_rule_ = Records::Comments::kAll;
+  bool lacks_corner_ = false;
   size_t start_ = 0;
   bool header_is_row_ = false;
 };
@@ -63,8 +92,8 @@ size_t find_name(const TableStart::Names& names, std::string_view wanted);
 /// Likewise for the id column that the options name.
 size_t given_id_column(const TableStart::Names& names, const ReadOptions& options);
 
-/// The file ReadOptions::node_table.
-TextFile open_node_table(const ReadOptions& options);
+/// Whether a column of that name holds the ids of a node table.
+bool is_id_name(std::string_view name);
 
 /// `headed` is for a file whose name suggests a header. `node_table`, or the one that the options name, only
 /// helps to find the ends. The roles are left to the caller.

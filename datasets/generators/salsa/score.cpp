@@ -23,7 +23,9 @@ void Score::add(const Sample& truth, const clrs::Prediction& predicted) {
                        ? std::equal(guess.begin(), guess.end(), answer.begin(), rounds_to)
                        : tally.accuracy() == 1;
   accuracy_sum_ += tally.accuracy();
-  metric_sum_ += tally.metric();
+  // SALSA-CLRS's F1 is 0 where nothing is positive, and that of CLRS-30 is 1.
+  const bool no_positives = type_ == ProbeType::kMask && std::count(answer.begin(), answer.end(), 1.F) == 0;
+  metric_sum_ += no_positives ? 0 : tally.metric();
 }
 
 std::vector<clrs::NamedScore> Score::metrics() const {

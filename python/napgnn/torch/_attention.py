@@ -51,7 +51,7 @@ class Attend(torch.autograd.Function):
     @staticmethod
     def forward(
         ctx: Any,
-        graph: PreparedGraph,
+        edge_index: Tensor | PreparedGraph,
         weighting: str,
         q: Tensor,
         k: Tensor,
@@ -60,6 +60,7 @@ class Attend(torch.autograd.Function):
         gain: Maybe,
         bias: Maybe,
     ) -> Tensor:
+        graph = prepared(edge_index, len(v), len(q))
         heads = q.shape[1]
         out = q.new_empty(q.shape)
         keeps = any(ctx.needs_input_grad)
@@ -104,7 +105,10 @@ class Attend(torch.autograd.Function):
 
 class Pool(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, graph: PreparedGraph, reducer: str, v: Tensor, edges: Maybe) -> Tensor:
+    def forward(
+        ctx: Any, edge_index: Tensor | PreparedGraph, reducer: str, v: Tensor, edges: Maybe, receivers: Tensor
+    ) -> Tensor:
+        graph = prepared(edge_index, len(v), len(receivers))
         out = v.new_empty(graph.num_receivers, *v.shape[1:])
         ties = room_for(out, reducer in ("max", "min") and any(ctx.needs_input_grad))
         launch(graph, "pool", reducer, v=v, edges=edges, out=out, ties=ties)
@@ -124,7 +128,7 @@ class Pool(torch.autograd.Function):
         )
         kept = dict(zip(("v", "edges", "out", "ties"), ctx.saved_tensors, strict=True))
         launch(ctx.graph, "pool_backward", ctx.reducer, d_out=d_out, d_v=d_v, d_edges=d_edges, **kept)
-        return (None, None, d_v, d_edges)
+        return (None, None, d_v, d_edges, None)
 
 
 def checked(name: str, tensor: Maybe, shape: tuple[int, ...], like: Tensor) -> Maybe:
@@ -168,15 +172,18 @@ def attention(
     if v.dim() != 3 or 0 in v.shape[1:]:
         raise UsageError(f"v is {list(v.shape)}; expected [nodes, heads, width]")
     _, heads, width = v.shape
-    own = edge_index.num_receivers if isinstance(edge_index, PreparedGraph) else len(v)
-    graph = prepared(edge_index, len(v), own if q is None else len(q))
+    own = v.new_empty(edge_index.num_receivers, 0) if isinstance(edge_index, PreparedGraph) else v
+    receivers = own if q is None else q  # Only its rows count here.
+    graph = prepared(edge_index, len(v), len(receivers))
     values = checked("v", v, v.shape, v)
     edges = checked("edge_features", edge_features, (graph.num_edges, heads, width), v)
+    # A trace replays the functions below, so they must get the edges themselves.
+    source = edge_index if torch.jit.is_tracing() else graph  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
     out: Tensor
     if aggregator in REDUCERS:
         if gain is not None or bias is not None:
             raise UsageError(f"{aggregator} takes no gain or bias")
-        out = Pool.apply(graph, aggregator, values, edges)
+        out = Pool.apply(source, aggregator, values, edges, receivers.detach())
         return out.to(v.dtype)
     if q is None or k is None:
         raise UsageError(f"{aggregator} needs q and k")
@@ -184,5 +191,5 @@ def attention(
         gain = checked("gain", v.new_ones(heads) if gain is None else gain, (heads,), v)
         bias = checked("bias", v.new_zeros(heads) if bias is None else bias, (heads,), v)
     queries, keys = checked("q", q, (len(q), heads, width), v), checked("k", k, v.shape, v)
-    out = Attend.apply(graph, aggregator, queries, keys, values, edges, gain, bias)
+    out = Attend.apply(source, aggregator, queries, keys, values, edges, gain, bias)
     return out.to(v.dtype)

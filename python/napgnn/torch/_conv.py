@@ -8,8 +8,13 @@ from .._errors import UsageError
 from ._attention import attention, check_aggregator
 from ._graph import PreparedGraph
 
+try:  # to_hetero wires a layer by edge type only if it is one of these.
+    from torch_geometric.nn import MessagePassing as Layer
+except ImportError:
+    from torch.nn import Module as Layer
 
-class NormalizedAttentionConv(nn.Module):
+
+class NormalizedAttentionConv(Layer):
     """Stands where PyTorch Geometric's TransformerConv stood, and names its parameters alike.
 
     With aggregator="softmax" it computes the same. NAP's result grows with a node's degree, so follow it with
@@ -65,6 +70,8 @@ class NormalizedAttentionConv(nn.Module):
         edge_attr: Tensor | None = None,
     ) -> Tensor:
         """x is [nodes, in_channels], or a pair of them for the senders and the receivers."""
+        if getattr(self, "explain", False):
+            raise UsageError("this layer cannot apply an explainer's edge mask")
         senders, receivers = (x, x) if isinstance(x, Tensor) else x
         if (edge_attr is None) != (self.lin_edge is None):
             raise UsageError("give edge_attr to a layer that was made with edge_dim, and to no other")
@@ -88,5 +95,6 @@ class NormalizedAttentionConv(nn.Module):
         out = out.flatten(1) if self.concat else out.mean(1)
         return out if self.lin_skip is None else out + self.lin_skip(receivers)
 
-    def extra_repr(self) -> str:
-        return f"{self.in_channels}, {self.out_channels}, heads={self.heads}, aggregator={self.aggregator!r}"
+    def __repr__(self) -> str:
+        sizes = f"{self.in_channels}, {self.out_channels}, heads={self.heads}"
+        return f"{type(self).__name__}({sizes}, aggregator={self.aggregator!r})"

@@ -84,6 +84,8 @@ def prepared(edge_index: Tensor | PreparedGraph, senders: int, receivers: int) -
             )
         return edge_index
     check_edges(edge_index)
+    if torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
+        return PreparedGraph(edge_index, (senders, receivers))  # A trace cannot refer to kept tensors.
     graph = latest
     # By its values, since a tensor can change without a trace through a NumPy view.
     if (

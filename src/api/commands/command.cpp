@@ -1,8 +1,9 @@
-#include <thread>
+#include <unistd.h>
 
 #include "api/commands/shared.hpp"
 #include "core/names.hpp"
 #include "core/notes.hpp"
+#include "core/system_limits.hpp"
 #include "core/text.hpp"
 #include "cpu/cpu.hpp"
 #include "devices/devices.hpp"
@@ -32,7 +33,17 @@ Outcome Command::run(Call call) const {
   call.notify = or_silence(call.notify);
   call.inform = or_silence(call.inform);
   if (!call.progress) call.progress = [](auto&&... /*work*/) { return true; };
-  return work(std::move(call));
+  const auto names_stream = [&](const auto& entry) {
+    return entry.second == kStandardStream &&
+           (entry.first == "out" || find_option(options, entry.first)->has(Option::kNamesOutput));
+  };
+  const bool prints = std::any_of(call.options.begin(), call.options.end(), names_stream) ||
+                      (arguments.back().name == "OUTPUT" && call.arguments.back() == kStandardStream);
+  if (const Option* out = find_option(options, "out"); prints && out != nullptr && out->value_name == "DIR")
+    fail_usage("--out names a folder here, which cannot be written to standard output");
+  Outcome outcome = work(std::move(call));
+  outcome.took_standard_output = prints;
+  return outcome;
 }
 
 const OptionTable& device_options() {
@@ -45,8 +56,9 @@ const OptionTable& device_options() {
 int threads_for(const Options& device, const Call& call) {
   if (const int asked = std::stoi(value_of(device, "threads", "0"))) return asked;
   if (call.rank_on_machine.count == 1) return default_threads();
+  // The launcher may have bound this rank to fewer processors than the job has.
   return static_cast<int>(std::clamp<int64_t>(
-      std::thread::hardware_concurrency() / call.rank_on_machine.count, 1, default_threads()));
+      std::max(usable_cpus(), usable_cpus(getppid())) / call.rank_on_machine.count, 1, default_threads()));
 }
 
 std::shared_ptr<Backend> open_call_device(const Options& device, const Call& call) {

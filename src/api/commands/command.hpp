@@ -31,7 +31,8 @@ struct Outcome {
   std::string json;  ///< One object on one line. Empty on a rank that leaves the talking to another.
   /// For people, where listing the keys of `json` would not do.
   std::optional<std::vector<std::string>> lines;
-  bool stopped = false;  ///< By a callback.
+  bool stopped = false;               ///< By a callback.
+  bool took_standard_output = false;  ///< For a file that it wrote.
 };
 
 struct Command {

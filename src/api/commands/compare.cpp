@@ -22,15 +22,13 @@ const OptionTable& sweep_options() {
   return table;
 }
 
-/// The share that `text` names, divided again among the launcher's ranks. They meet only in the folder, so no
-/// MPI library is needed.
-Shard own_shard(const std::string& text, Shard rank) {
+Shard parse_shard(const std::string& text) {
   const size_t slash = text.find('/');
   if (slash == std::string::npos) fail_usage("--shard is '", text, "'; expected I/N, such as 0/4");
   const Shard shard = {parse_option<uint16_t>("the I of --shard I/N", text.substr(0, slash)),
                        parse_option<uint16_t>("the N of --shard I/N", text.substr(slash + 1))};
   if (shard.index >= shard.count) fail_usage("--shard is ", text, "; I counts from 0, and stays below N");
-  return {shard.index + shard.count * rank.index, shard.count * rank.count};
+  return shard;
 }
 
 Options with_one_name(Options lists) {
@@ -101,7 +99,9 @@ void add_table(const Table& table, std::vector<std::string>& lines) {
 Outcome run_compare(Call call) {
   const Options own = take_options(call.options, sweep_options());
   if (!own.contains("out")) fail_usage("--out is required: the folder of the sweep");
-  const Shard shard = own_shard(value_of(own, "shard", "0/1"), call.rank);
+  // A launcher's ranks meet only in the folder. A given share replaces theirs, since under srun it is the
+  // same one.
+  const Shard shard = own.contains("shard") ? parse_shard(own.at("shard")) : call.rank;
   const Options device = take_options(call.options, device_options());
   const std::shared_ptr<Backend> backend = open_call_device(device, call);
   const Sweep sweep = open_sweep(call, own, *backend);

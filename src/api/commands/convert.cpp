@@ -3,6 +3,7 @@
 #include <future>
 
 #include "api/commands/generated_info.hpp"
+#include "api/commands/model_info.hpp"
 #include "api/commands/shared.hpp"
 #include "api/commands/summary.hpp"
 #include "core/names.hpp"
@@ -17,6 +18,7 @@ Outcome run_info(Call call) {
   source.options = take_data_options(call.options);
   if (!source.loaded && source.options.empty()) {
     if (std::optional<Outcome> described = describe_generated(source.name)) return *described;
+    if (std::optional<Outcome> described = describe_model(source.name)) return *described;
   }
   const Dataset data = planned_data(std::move(source), DataUse::kConvert, call.notify);
   const Statistics statistics = compute_statistics(data);
@@ -47,9 +49,10 @@ Outcome run_convert(Call call) {
 Command info_command() {
   return {
       "info",
-      "Describe a data set",
+      "Describe a data set or a model",
       "napgnn info examples/clubs",
-      {{"DATASET", "A file, a folder, an archive, a fetched name or a generator: try clrs, salsa or task"}},
+      {{"DATASET",
+        "A file, a folder, an archive, a fetched name, a model, or a generator: try clrs, salsa or task"}},
       data_options(),
       run_info};
 }

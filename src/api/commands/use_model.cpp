@@ -11,9 +11,12 @@ namespace {
 constexpr const char* kModelHelp = "A model file, or the folder that train wrote";
 
 const OptionTable& prediction_outputs() {
-  static const OptionTable table =
-      grouped("Output", {text_option("out", "FILE", "The CSV file to write", Option::kNamesOutput),
-                         switch_option("force", "Replace the files to write if they exist")});
+  static const OptionTable table = grouped(
+      "Output",
+      {text_option("out", "FILE", "The CSV or Parquet file to write, or - for standard output",
+                   Option::kNamesOutput),
+       switch_option("force", "Replace the files to write if they exist"),
+       switch_option("exact_ids", "Write ids and classes exactly, even those that a spreadsheet would run")});
   return table;
 }
 
@@ -40,8 +43,7 @@ Outcome run_eval(Call call) {
 Outcome run_predict(Call call) {
   Options paths = take_options(call.options, prediction_outputs());
   if (!paths.contains("out")) fail_usage("--out is required: the CSV file to write");
-  const bool force = is_on(paths, "force");
-  paths.erase("force");
+  const Options switches = std::exchange(paths, {{"out", paths.at("out")}});
   Json results = with_model(call, &Kind::predict_options, [&](const Kind& kind, ModelRequest request) {
     if (kind.predict == nullptr)
       fail(request.model.path, "it holds a ", kind.model, ", which only train and eval use");
@@ -51,7 +53,7 @@ Outcome run_predict(Call call) {
     std::vector<std::filesystem::path> inputs = {request.model.path};
     for (const char* name : kRunFileNames) inputs.push_back(std::filesystem::path(call.arguments[0]) / name);
     request.data.files_read = &inputs;
-    OutputFiles files(paths, force, inputs);
+    OutputFiles files(paths, is_on(switches, "force"), is_on(switches, "exact_ids"), inputs);
     Json written = kind.predict(std::move(request), files);
     files.commit();
     return written;

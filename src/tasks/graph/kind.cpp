@@ -36,6 +36,21 @@ TaskSource open_graphs(TaskRequest request) {
   return {make, std::ssize(data->splits)};
 }
 
+Json describe_graph_model(const TensorFile& model) {
+  const Encoding encoding = stored_encoding(model);
+  const std::array tasks = {"classification", "multilabel", "regression"};
+  Json facts = {{"task", tasks[static_cast<size_t>(encoding.answer)]},
+                {"level", level_name(encoding.level)},
+                {"label", encoding.label.name}};
+  if (encoding.answer == Answer::kClass) facts["classes"] = encoding.label.categories;
+  if (encoding.threshold != 0.5) facts["threshold"] = encoding.threshold;
+  facts.update({{"node_inputs", names_of(encoding.node_inputs)},
+                {"edge_inputs", names_of(encoding.edge_inputs)},
+                {"weight", encoding.edge_weights},
+                {"directed", encoding.edges.flow != Flow::kUndirected}});
+  return facts;
+}
+
 Json predict_with_graph_model(ModelRequest request, OutputFiles& files) {
   const GraphModel model = GraphModel::load(request.backend, request.model);
   const Encoding& encoding = model.encoding();
@@ -45,9 +60,9 @@ Json predict_with_graph_model(ModelRequest request, OutputFiles& files) {
   if (!embed.empty() && !request.options.contains("embeddings"))
     fail_usage("--embed needs --embeddings, the file to write");
   Dataset data = data_for_model(std::move(request.data), encoding, DataUse::kRead, request.notify);
-  AtomicFile* const out = files.open("out");
-  AtomicFile* const attention = files.open("attention");
-  AtomicFile* const embeddings = files.open("embeddings");
+  TableOutput* const out = files.open("out");
+  TableOutput* const attention = files.open("attention");
+  TableOutput* const embeddings = files.open("embeddings");
   const EncodedGraphs graphs = encode_for(encoding, std::move(data), request.notify);
   if (attention != nullptr) write_attention(model, graphs, *attention);
   if (embeddings != nullptr)
@@ -83,6 +98,7 @@ Kind graph_kind() {
       .predict_options = joined({outputs, having(own, Option::kForPredict), data_options()}),
       .open = open_graphs,
       .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
+      .describe = describe_graph_model,
       .evaluate = evaluate_graph_model,
       .predict = predict_with_graph_model};
 }

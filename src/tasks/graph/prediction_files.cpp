@@ -1,7 +1,6 @@
 #include "tasks/graph/prediction_files.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/csv.hpp"
 #include "core/notes.hpp"
@@ -13,10 +12,15 @@
 namespace napgnn {
 namespace {
 
-constexpr size_t kWriteBytes = size_t{1} << 20;
+/// Unless they are all integers.
+void mark_ids_as_text(const Dataset& data, TableOutput& out) {
+  if (!are_integers(data.graph_ids)) out.mark_as_text("graph");
+  if (are_integers(data.node_ids)) return;
+  for (const char* name : {"node", "source", "target"}) out.mark_as_text(name);
+}
 
-std::string id_of(const std::vector<std::string>& ids, int64_t index) {
-  return ids.empty() ? std::to_string(index) : csv_text(ids[index]);
+std::string id_of(const TableOutput& out, const std::vector<std::string>& ids, int64_t index) {
+  return ids.empty() ? std::to_string(index) : out.field(ids[index]);
 }
 
 std::string numbered_names(const char* name, int64_t width) {
@@ -25,10 +29,10 @@ std::string numbered_names(const char* name, int64_t width) {
   return names;
 }
 
-std::string answer_header(const Encoding& encoding) {
+std::string answer_header(const TableOutput& out, const Encoding& encoding) {
   const bool is_class = encoding.answer == Answer::kClass;
   std::string header = numbered_names("prediction", is_class ? 1 : encoding.label.width());
-  for (const std::string& name : encoding.label.categories) header += "," + csv_text("probability_" + name);
+  for (const std::string& name : encoding.label.categories) header += "," + out.field("probability_" + name);
   return encoding.answer == Answer::kLabels ? header + numbered_names("probability", encoding.label.width())
                                             : header;
 }
@@ -65,8 +69,8 @@ std::optional<Column> true_label(const Dataset& data, const Encoding& encoding) 
   return count_missing(label) < label.rows() * label.width ? std::optional(label) : std::nullopt;
 }
 
-void append_label(const Column& label, int64_t row, std::string& text) {
-  if (label.categorical) text.append(",").append(csv_text(value_text(label, row)));
+void append_label(const TableOutput& out, const Column& label, int64_t row, std::string& text) {
+  if (label.categorical) text.append(",").append(out.field(value_text(label, row)));
   for (int64_t at = row * label.width; !label.categorical && at < (row + 1) * label.width; ++at)
     text.append(",").append(label.doubles.empty() ? csv_number(label.numbers[at])
                                                   : csv_number(label.doubles[at]));
@@ -78,38 +82,44 @@ void append_numbers(std::span<const float> numbers, std::string& text) {
 
 /// Starts each row with its ids, and calls append(row, text) for the rest.
 template <class Append>
-void write_rows(const Dataset& data, Level level, const std::string& header, AtomicFile& out,
+void write_rows(const Dataset& data, Level level, const std::string& header, TableOutput& out,
                 const Append& append) {
+  mark_ids_as_text(data, out);
   const bool by_node = level == Level::kNode;
   const bool names_graph = !by_node || data.num_graphs() > 1;
   std::string text = concat(names_graph ? "graph" : "", names_graph && by_node ? "," : "",
                             by_node ? "node" : "", header, "\n");
   for (int64_t row = 0, graph = 0; row < (by_node ? data.num_nodes() : data.num_graphs()); ++row) {
     while (by_node ? row >= data.node_offsets[graph + 1] : graph < row) ++graph;
-    if (names_graph) text.append(id_of(data.graph_ids, graph)).append(by_node ? "," : "");
-    if (by_node) text += id_of(data.node_ids, row);
+    if (names_graph) text.append(id_of(out, data.graph_ids, graph)).append(by_node ? "," : "");
+    if (by_node) text += id_of(out, data.node_ids, row);
     append(row, text);
     text += '\n';
-    if (text.size() >= kWriteBytes) out.write(std::exchange(text, {}));
+    out << text;
+    text.clear();
   }
-  out.write(text);
+  out << text;
 }
 
 }  // namespace
 
 int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size,
-                          const std::optional<SeenRows>& seen, AtomicFile& out) {
+                          const std::optional<SeenRows>& seen, TableOutput& out) {
   const Encoding& encoding = model.encoding();
   const Prediction prediction = predict_all(model, graphs, batch_size);
   const std::optional<Column> label = seen ? true_label(graphs.data(), encoding) : std::nullopt;
   RowParts parts =
       seen ? seen->parts_in(graphs.data(), encoding.level, label ? &*label : nullptr) : RowParts();
   if (std::count(parts.begin(), parts.end(), std::nullopt) == std::ssize(parts)) parts.clear();
-  const std::string header = concat(answer_header(encoding), parts.empty() ? "" : ",part",
+  const std::vector<std::string>& classes = encoding.label.categories;
+  if (!are_integers(classes) && classes != std::vector<std::string>{"false", "true"}) {
+    for (const char* name : {"prediction", "label"}) out.mark_as_text(name);
+  }
+  const std::string header = concat(answer_header(out, encoding), parts.empty() ? "" : ",part",
                                     label ? numbered_names("label", label->width) : "");
   write_rows(graphs.data(), encoding.level, header, out, [&](int64_t row, std::string& text) {
     if (encoding.answer == Answer::kClass) {
-      text.append(",").append(csv_text(encoding.label.categories[prediction.classes[row]]));
+      text.append(",").append(out.field(encoding.label.categories[prediction.classes[row]]));
     } else if (encoding.answer == Answer::kLabels) {
       for (const float probability : prediction.values.row(row))
         text += probability > encoding.threshold ? ",1" : ",0";
@@ -117,13 +127,13 @@ int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, 
     append_numbers(prediction.values.row(row), text);
     if (!parts.empty()) text += ',';
     if (const std::optional<Part> part = parts.empty() ? std::nullopt : parts[row]) text += kPartNames[*part];
-    if (label) append_label(*label, row, text);
+    if (label) append_label(out, *label, row, text);
   });
   return prediction.values.rows;
 }
 
 void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level,
-                      AtomicFile& out) {
+                      TableOutput& out) {
   const Matrix embeddings = embed_all(model, graphs, batch_size, level);
   std::string header;
   for (int64_t c = 0; c < embeddings.cols; ++c) header += concat(",embedding_", c);
@@ -131,9 +141,10 @@ void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int6
              [&](int64_t row, std::string& text) { append_numbers(embeddings.row(row), text); });
 }
 
-void write_attention(const GraphModel& model, const EncodedGraphs& graphs, AtomicFile& out) {
+void write_attention(const GraphModel& model, const EncodedGraphs& graphs, TableOutput& out) {
   const Dataset& data = graphs.data();
   const NetworkConfig& config = model.network().config();
+  mark_ids_as_text(data, out);
   const int64_t heads = config.block.heads;
   const bool names_graph = data.num_graphs() > 1;
 
@@ -149,9 +160,9 @@ void write_attention(const GraphModel& model, const EncodedGraphs& graphs, Atomi
       fail_usage("--attention needs a model with attention layers; this one's are ", config.aggregator);
     for (int64_t edge = data.edge_offsets[graph], i = 0; edge < data.edge_offsets[graph + 1]; ++edge, ++i) {
       for (size_t layer = 0; layer < layers.size(); ++layer) {
-        if (names_graph) text.append(id_of(data.graph_ids, graph)).append(",");
+        if (names_graph) text.append(id_of(out, data.graph_ids, graph)).append(",");
         for (const int32_t node : {data.src[edge], data.dst[edge]})
-          text.append(id_of(data.node_ids, node)).append(",");
+          text.append(id_of(out, data.node_ids, node)).append(",");
         text += std::to_string(layer);
         for (int64_t head = 0; head < heads; ++head)
           text.append(",").append(csv_number(layers[layer][i * heads + head]));
@@ -161,10 +172,11 @@ void write_attention(const GraphModel& model, const EncodedGraphs& graphs, Atomi
         }
         text += '\n';
       }
-      if (text.size() >= kWriteBytes) out.write(std::exchange(text, {}));
+      out << text;
+      text.clear();
     }
   }
-  out.write(text);
+  out << text;
 }
 
 }  // namespace napgnn

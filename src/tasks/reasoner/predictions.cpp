@@ -5,6 +5,7 @@
 
 #include "core/csv.hpp"
 #include "core/names.hpp"
+#include "datasets/graph/columns.hpp"
 #include "models/reasoner/graph_sample.hpp"
 #include "models/reasoner/reasoner_file.hpp"
 #include "reasoning/inference.hpp"
@@ -16,7 +17,8 @@ namespace {
 /// Turns a sample's cells into CSV fields.
 class CellText {
  public:
-  CellText(const Dataset& data, const Sample& sample) : data_(data), sample_(sample) {}
+  CellText(const Dataset& data, const Sample& sample, const TableOutput& out)
+      : data_(data), sample_(sample), out_(out) {}
 
   /// Calls body(cell, its node, its other node), with empty names for those that the location lacks.
   template <class Body>
@@ -41,15 +43,16 @@ class CellText {
   }
 
  private:
-  std::string name(int64_t node) const { return csv_text(node_name(data_, node)); }
+  std::string name(int64_t node) const { return out_.field(node_name(data_, node)); }
 
   const Dataset& data_;
   const Sample& sample_;
+  const TableOutput& out_;
 };
 
 /// The outputs of a graph algorithm share one location. A row whose cells are all to be ignored is left out.
 Json write_outputs(const std::vector<Probe>& probes, const Sample& sample, const reasoning::Answer& answer,
-                   const CellText& text, AtomicFile& out) {
+                   const CellText& text, TableOutput& out) {
   std::vector<size_t> outputs;
   for (size_t i = 0; i < probes.size(); ++i) {
     if (probes[i].stage == Stage::kOutput) outputs.push_back(i);
@@ -60,7 +63,7 @@ Json write_outputs(const std::vector<Probe>& probes, const Sample& sample, const
                       : location == Location::kNode ? node + ","
                                                     : node + "," + other + ",";
     for (const size_t i : outputs) row += field_of(i) + (i == outputs.back() ? "\n" : ",");
-    out.write(row);
+    out << row;
   };
   line("node", "other", [&](size_t i) { return probes[i].name; });
   int64_t rows = 0;
@@ -84,8 +87,8 @@ Json write_outputs(const std::vector<Probe>& probes, const Sample& sample, const
 Json predict_with_reasoner(ModelRequest request, OutputFiles& files) {
   const reasoning::Reasoner model = load_reasoner(request.backend, request.model);
   const Dataset data = planned_data(std::move(request.data), DataUse::kRead, request.notify);
-  AtomicFile& out = *files.open("out");
-  AtomicFile* const hints = files.open("hints_out");
+  TableOutput& out = *files.open("out");
+  TableOutput* const hints = files.open("hints_out");
   const Options& options = request.options;
   const std::optional<std::string> source =
       options.contains("source") ? std::optional(options.at("source")) : std::nullopt;
@@ -98,17 +101,24 @@ Json predict_with_reasoner(ModelRequest request, OutputFiles& files) {
   }
   const Sample sample =
       sample_on_graph(model.algorithms()[algorithm], model.config().sparse, data, source, request.notify);
-  const CellText text(data, sample);
+  const CellText text(data, sample, out);
+  for (TableOutput* file : {&out, hints}) {
+    if (file == nullptr || are_integers(data.node_ids)) continue;
+    for (const char* name : {"node", "other", "value"}) file->mark_as_text(name);
+    for (const Probe& probe : probes) {
+      if (is_pointer(probe)) file->mark_as_text(probe.name);
+    }
+  }
   const auto write_hints = [&](int64_t step, const reasoning::Answer& cells) {
     for (size_t i = 0; hints && i < probes.size(); ++i) {
       if (cells[i].empty()) continue;
       const std::string start = concat(step, ",", probes[i].name, ",");
       text.for_each(probes[i].location, [&](int64_t cell, const std::string& node, const std::string& other) {
-        hints->write(start + join({node, other, text.value(probes[i], cells[i], cell)}, ",") + "\n");
+        *hints << start << join({node, other, text.value(probes[i], cells[i], cell)}, ",") << "\n";
       });
     }
   };
-  if (hints) hints->write("step,hint,node,other,value\n");
+  if (hints) *hints << "step,hint,node,other,value\n";
 
   constexpr int64_t kStepsPerNode = 3;  // Those of a depth-first search.
   constexpr int64_t kMostSteps = 1000;

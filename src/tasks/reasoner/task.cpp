@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
+#include "cpu/cpu.hpp"
 #include "datasets/load/data_options.hpp"
 #include "models/reasoner/reasoner_file.hpp"
 #include "reasoning/loss.hpp"
@@ -168,16 +169,21 @@ Kind reasoner_kind() {
       integer_option("max_steps", "Stop here if the hints have not settled (default: 3 a node, at most 1000)",
                      {1}),
       text_option("hints_out", "FILE", "A CSV file for each step's predicted hints", Option::kNamesOutput)};
-  return {.tasks = "reasoners",
-          .model = kReasonerKind,
-          .recognises = is_reasoning_data,
-          .train_options = table,
-          .eval_options = grouped("Reasoners",
-                                  joined({{text_option("nodes", "N[,N]", "Test at these sizes")}, for_eval})),
-          .predict_options = joined({grouped("Reasoners", for_predict), data_options()}),
-          .open = open_algorithms,
-          .evaluate = evaluate_reasoner,
-          .predict = predict_with_reasoner};
+  return {
+      .tasks = "reasoners",
+      .model = kReasonerKind,
+      .recognises = is_reasoning_data,
+      .train_options = table,
+      .eval_options =
+          grouped("Reasoners", joined({{text_option("nodes", "N[,N]", "Test at these sizes")}, for_eval})),
+      .predict_options = joined({grouped("Reasoners", for_predict), data_options()}),
+      .open = open_algorithms,
+      .describe =
+          [](const TensorFile& model) {
+            return Json{{"algorithms", names_of(load_reasoner(*make_cpu_backend(1), model).algorithms())}};
+          },
+      .evaluate = evaluate_reasoner,
+      .predict = predict_with_reasoner};
 }
 
 }  // namespace napgnn

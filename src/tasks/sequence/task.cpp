@@ -235,6 +235,10 @@ Kind sequence_kind() {
       .eval_options = having(table, Option::kForEval),
       .open = open_sequences,
       .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
+      .describe =
+          [](const TensorFile& model) {
+            return Json{{"task", model.text("task")}};
+          },
       .evaluate = evaluate_sequence_model};
 }
 
