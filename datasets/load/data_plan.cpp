@@ -37,6 +37,16 @@ bool spells_measurements(const Column& column) {
   return fractions;
 }
 
+/// A typed table keeps the text NA, which a CSV file cannot tell from a gap. Where a column has no other
+/// gaps, being missing is as good a category as any, so both files can give the same model.
+void spell_gaps_alike(Column& column) {
+  std::vector<std::string> names = column.categories;
+  const auto found = std::find(names.begin(), names.end(), "NA");
+  if (found == names.end() || count_missing(column) > 0) return;
+  found->clear();
+  rename_categories(column, names);
+}
+
 class Planner {
  public:
   Planner(Dataset& data, Options options, DataUse use, const Notify& notify)
@@ -207,6 +217,7 @@ class Planner {
             column = parse_notation(column, chosen_notations(options_), data_.source);
           } else {
             merge_spellings(column);
+            if (column.role == Role::kFeature) spell_gaps_alike(column);
           }
         }
         if (column.role == Role::kFeature && !is_listed("features", column) && is_serial_number(column))

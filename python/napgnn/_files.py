@@ -28,8 +28,8 @@ def load(name: Path, **options: object) -> Dataset:
 def frame_of(name: str, table: Any) -> object:
     if not hasattr(table, "__arrow_c_stream__"):
         raise TypeError(
-            f"{name} is a {type(table).__name__}; expected a table that offers an Arrow C stream, such as one of "
-            "pandas, Polars, pyarrow or DuckDB. A lazy frame must be collected, and napgnn.load reads files"
+            f"{name} is a {type(table).__name__}; expected a table that offers an Arrow C stream, as "
+            "pandas, Polars, pyarrow and DuckDB do. A lazy frame must be collected; napgnn.load reads files"
         )
     return _core.read_stream(table.__arrow_c_stream__(), name)
 

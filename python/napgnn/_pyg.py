@@ -52,7 +52,7 @@ def with_edge_index(graph: Any) -> Any:
 
 
 def from_pyg(graphs: Any) -> Dataset:
-    """From a Data, a Batch or many Data. Takes x, edge_index or adj_t, edge_attr, edge_weight, y and masks."""
+    """From a Data, a Batch or many Data. Takes x, the edges or adj_t, edge_attr, edge_weight, y, masks."""
     if hasattr(graphs, "to_data_list"):
         graphs = graphs.to_data_list()
     members = [graphs] if hasattr(graphs, "edge_index") and hasattr(graphs, "stores") else list(graphs)

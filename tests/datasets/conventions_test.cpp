@@ -74,7 +74,10 @@ TEST_CASE("what only looks like an edge list is refused by name") {
 
 TEST_CASE("edge lists in other programs' conventions") {
   const std::string path = "directed 0>1 1>2\nnodes a|b|c\n";
-  check_cases({{"a.csv", "id,parent\na,b\nb,c\n", path},
+  check_cases({{"a.tsv", "Export\n#a\tb\tscore\nx\ty\t7\n", "edge score feature 1: 7"},
+               {"a.csv", "from;to;n\na;b;2.019\n", "may have a decimal mark or a thousands mark"},
+               {"a.tsv", "a\tmet\tb\t2024-01-31\nb\tmet\tc\t2024-02-01\n", path + "edge relation"},
+               {"a.csv", "id,parent\na,b\nb,c\n", path},
                {"a.txt", "a likes b\nb knows c\n", path + "edge relation"},
                {"a.txt", "a -> b\nb -> c\n", path},
                {"a.tsv", "head\trelation\ttail\na\tr\tb\nb\tr\tc\n", path},

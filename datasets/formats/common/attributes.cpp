@@ -104,7 +104,9 @@ std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns
   const char given = context.options.decimal;
   std::vector<char> decimals(columns.size(), given == 0 ? '.' : given);
   const auto has_comma = [](const auto& column) { return column.cells.find(',') != std::string::npos; };
-  if (given != 0 || std::none_of(columns.begin(), columns.end(), has_comma)) return decimals;
+  const bool suspects_commas = context.semicolons && context.options.follows_conventions();
+  if (given != 0 || (!suspects_commas && std::none_of(columns.begin(), columns.end(), has_comma)))
+    return decimals;
   std::vector<Marks> all(columns.size());
   bool points = false;
   bool commas = false;
@@ -121,7 +123,7 @@ std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns
     const bool comma = has_comma(columns[i]);
     if (comma && !points && (commas || context.semicolons)) {
       decimals[i] = ',';
-    } else if (comma || commas) {
+    } else if (comma || commas || (suspects_commas && !points)) {
       fail(place_of(context, columns[i].rows[all[i].doubtful_index]), excerpt(text_of(all[i].doubtful)),
            " in the column '", columns[i].name,
            "' may have a decimal mark or a thousands mark; give --decimal point or --decimal comma");

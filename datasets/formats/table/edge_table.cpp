@@ -35,13 +35,14 @@ bool word_above_numbers(const std::vector<TableStart::Row>& rows, size_t column)
   return numbers > 0;
 }
 
-/// Whether a later row has one of the first row's ends.
-bool first_ends_recur(const TableStart& table) {
+/// Whether a later row has one of the first row's ends, which in triples lie in three columns.
+bool first_ends_recur(const TableStart& table, size_t columns) {
   const Names& first = table.rows[0].fields;
   Records records = table.records();
   for (records.next(); records.next();) {
-    for (size_t i = 0; i < std::min<size_t>(records.fields().size(), 2); ++i) {
+    for (size_t i = 0; i < std::min(records.fields().size(), columns); ++i) {
       if (records.fields()[i].text == first[0] || records.fields()[i].text == first[1]) return true;
+      if (i == 0 && columns > 2 && first.size() > 2 && records.fields()[0].text == first[2]) return true;
     }
   }
   return false;
@@ -62,7 +63,7 @@ bool has_header(const TextFile& file, const TableStart& table, bool headed, cons
   for (size_t i = 2; i < first.size(); ++i) {
     if (word_above_numbers(table.rows, i)) return true;
   }
-  if (table.rows.size() == 1 || first_ends_recur(table)) return false;
+  if (table.rows.size() == 1 || first_ends_recur(table, options.follows_conventions() ? 3 : 2)) return false;
   if (word_above_numbers(table.rows, 0) && word_above_numbers(table.rows, 1)) return true;
   if (headed && (options.plan_version < 2 || !names_ends(first))) {
     notify(
@@ -82,7 +83,7 @@ bool says_undirected(const Names& comments) {
 
 /// Says what the columns of a file with no header are, where their values show that.
 void name_bare_columns(const TableStart& table, const Ends& ends, Names& names) {
-  if (ends == Ends{0, 2} && names.size() == 3) names[1] = "relation";
+  if (ends == Ends{0, 2} && holds_triples(table)) names[1] = "relation";
   for (size_t i = std::max(ends[0], ends[1]) + 1; i < names.size(); ++i) {
     if (mostly(table, i, is_unix_time) || mostly(table, i, is_date)) return void(names[i] = "time");
   }
@@ -134,12 +135,14 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   };
   TableStart table(file, options, is_header, notify);
   const bool conventions = options.follows_conventions();
+  std::string doubt;  // It would only distract from a refusal.
+  const Notify hold = [&doubt](const std::string& note) { doubt = note; };
   if (conventions && options.endpoints.empty() && options.format != "edgelist") {
     if (std::optional<Dataset> matrix = read_if_matrix(file, table, notify)) return std::move(*matrix);
   }
   if (options.header && file.origin() != TextFile::Origin::kFrame
           ? *options.header
-          : table.header_is_certain() || has_header(file, table, headed, options, notify)) {
+          : table.header_is_certain() || has_header(file, table, headed, options, hold)) {
     table.take_header();
   } else if (!known_bare) {
     table.take_commented_header();
@@ -163,6 +166,7 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     node_table = &named_table.emplace(open_node_table(options));
   const Ends ends = choose_ends(file, table, node_table, options, notify);
   named_table.reset();
+  if (!doubt.empty()) notify(doubt);
   if (bare && table.delimiter == ' ' && table.width == 2) names.emplace_back();
   if (bare && names.size() > 2 && std::max(ends[0], ends[1]) == 1) {
     const auto weighs = [](const TableStart::Row& row) {

@@ -291,7 +291,8 @@ Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* 
                         ? infer_ends(file, table, names, node_table, options)
                         : usual.value_or(starts_with_index(names) ? Ends{1, 2} : Ends{0, 1});
   if (checks) refuse_false_ends(file, table, ends);
-  if (ends != usual && !(checks && named_pairs(names, {ends[0], ends[1]}).contains(ends)) &&
+  if (ends != usual &&
+      !(options.follows_conventions() && named_pairs(names, {ends[0], ends[1]}).contains(ends)) &&
       (table.header.empty() ? ends != Ends{0, 1} : names.size() > 2)) {
     notify(concat(file.place(), ": edges run from '", names[ends[0]], "' to '", names[ends[1]],
                   "'; --endpoints chooses other columns"));

@@ -91,13 +91,21 @@ void refuse_node_table(const TextFile& file, const TableStart& table) {
 
 void refuse_adjacency_list(const TextFile& file, const TableStart& table) {
   if (!table.header.empty() || !is_adjacency_list(table)) return;
+  std::set<std::string> firsts;
+  for (const TableStart::Row& row : table.rows)
+    firsts.insert(row.fields[0].substr(0, row.fields[0].find(':')));
+  if (!mostly(table, 1,
+              [&](const std::string& text) { return firsts.contains(text) || plain_integer(text); }))
+    fail(file.place(),
+         "its lines have different numbers of words, so it is neither an edge list nor a table; if names "
+         "hold blanks, put them in quotes or give --delimiter");
   fail(file.place(),
        "it looks like an adjacency list, with a node and all its neighbours in each row, which is not read; "
        "write one edge in each row");
 }
 
 bool holds_triples(const TableStart& table) {
-  if (table.width != 3 || table.rows.empty() || (!table.header.empty() && suggests_ends(table.header)))
+  if (table.width < 3 || table.rows.empty() || (!table.header.empty() && suggests_ends(table.header)))
     return false;
   if (!table.header.empty() && has_any_word(table.header[1], {"relation", "predicate", "interaction", "rel"}))
     return true;
@@ -106,9 +114,13 @@ bool holds_triples(const TableStart& table) {
   if (middle.numbers || !may_hold_ids(table, 2) || middle.shared_with(first) > 0 ||
       middle.shared_with(last) > 0)
     return false;
+  const bool shares = last.shared_with(first) > 0;
+  // With more columns, they may be first and last names.
+  if (table.width > 3 && (!shares || (table.delimiter == ' ' && 3 * middle.distinct.size() > middle.count)))
+    return false;
   // An item between a user and a rating has more different values than the rating.
   if (middle.distinct.size() > last.distinct.size() || (last.numbers && !first.numbers)) return false;
-  return last.shared_with(first) > 0 || (!last.numbers && 3 * middle.distinct.size() <= last.distinct.size());
+  return shares || (!last.numbers && 3 * middle.distinct.size() <= last.distinct.size());
 }
 
 void refuse_false_ends(const TextFile& file, const TableStart& table, const Ends& ends) {

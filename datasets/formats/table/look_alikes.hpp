@@ -12,7 +12,7 @@ void refuse_node_table(const TextFile& file, const TableStart& table);
 /// Throws if each row lists a node and all its neighbours.
 void refuse_adjacency_list(const TextFile& file, const TableStart& table);
 
-/// Whether its three columns are a source, a relation and a target.
+/// Whether its first three columns are a source, a relation and a target.
 bool holds_triples(const TableStart& table);
 
 /// Throws if the columns at `ends` are plainly not the two ends of an edge in each row.

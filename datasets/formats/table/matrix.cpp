@@ -56,9 +56,15 @@ std::optional<Layout> named_layout(const TableStart& table) {
   Layout layout = {true, true, first.size() - 1, {first.begin() + 1, first.end()}};
   std::multiset<std::string> keys;
   for (const std::string& name : layout.names) keys.insert(name_key(name));
+  // A few slips leave it a matrix, so that they are named as its faults.
+  int64_t named = 0, cells = 0;
   for (auto row = table.rows.begin() + 1; row != table.rows.end(); ++row) {
-    if (!keys.extract(name_key(row->fields[0]))) return std::nullopt;
+    named += keys.extract(name_key(row->fields[0])) ? 1 : -1;
+    for (size_t i = 1; i < row->fields.size(); ++i) cells += cell_value(row->fields[i]) ? 1 : -1;
   }
+  const bool all_named = named == std::ssize(table.rows) - 1;
+  if (named <= 0 || cells < 0 || (!all_named && (!first[0].empty() || 2 * keys.size() > layout.size)))
+    return std::nullopt;
   const bool above_numbers = parse_number(first[1]) || parse_number(first[2]);
   if (layout.size == 2 && !first[0].empty() && above_numbers)
     return std::nullopt;  // As "a 1 2" may be an edge.

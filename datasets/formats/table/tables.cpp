@@ -57,9 +57,11 @@ TableStart::TableStart(const TextFile& file, const ReadOptions& options,
     fail(file.place(), "it is a Git LFS pointer, not the data");
   delimiter = options_.delimiter != 0 ? options_.delimiter : choose_delimiter(file, start_);
   if (conventions && has_hashtag_ids(file.text(), delimiter)) comment_rule_ = Records::Comments::kButHashtags;
+  std::vector<std::pair<size_t, std::string>> early_comments;
   for (Records sample(file, delimiter, start_, comment_rule_); rows.size() < kSampledRows && sample.next();) {
     if (sample.is_comment()) {
-      if (rows.empty()) comments.emplace_back(sample.fields()[0].text);
+      if (rows.size() <= kMostTitleRows)
+        early_comments.emplace_back(sample.position(), sample.fields()[0].text);
       continue;
     }
     Row& row =
@@ -69,9 +71,10 @@ TableStart::TableStart(const TextFile& file, const ReadOptions& options,
     if (sample.fault() != nullptr) file.fail_at(sample.position(), sample.fault());
   }
   if (rows.empty()) fail(file.place(), "the file is empty, but for blank lines and comments");
+  const size_t top = rows[0].position;
   width = usual_width(rows);
   for (size_t i = 0; conventions && id_spaces.empty() && i < std::min(rows.size(), kMostTitleRows); ++i) {
-    if (i == 0 || rows[i - 1].fields.size() == 1) id_spaces = simplify_database_header(rows[i].fields);
+    if (i < 2 || rows[i - 1].fields.size() == 1) id_spaces = simplify_database_header(rows[i].fields);
   }
   if (conventions) add_missing_corner();
   const bool starts_at_top = file.origin() == TextFile::Origin::kFrame || lacks_corner_;
@@ -83,6 +86,9 @@ TableStart::TableStart(const TextFile& file, const ReadOptions& options,
     if (conventions) add_missing_corner();
   }
   start_ = rows[0].position;
+  for (auto& [position, comment] : early_comments) {
+    if (position < (conventions ? start_ : top)) comments.push_back(std::move(comment));
+  }
   width = usual_width(rows);
   // Columns at the end that are empty throughout are a spreadsheet's padding.
   size_t filled = 0;

@@ -135,7 +135,10 @@ int64_t EncodedRows::add_codes(const Column& column, const ColumnEncoding& encod
   for (int64_t row = 0; row < count_; ++row) {
     const int32_t code = column.codes[row];
     const int32_t match = code == kMissingCode ? kMissingCode : matches[code];
-    unseen += code != kMissingCode && match == kMissingCode && direction(row) > 0 ? 1 : 0;
+    unseen +=
+        code != kMissingCode && match == kMissingCode && direction(row) > 0 && column.categories[code] != "NA"
+            ? 1
+            : 0;
     const int64_t first = first_code + (direction(row) < 0 ? one_way_.categories : 0);
     codes_[row * code_columns_ + place] =
         match == kMissingCode ? kMissingCode : static_cast<int32_t>(first + match);
