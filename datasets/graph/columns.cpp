@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "core/text.hpp"
 #include "datasets/graph/categories.hpp"
@@ -97,7 +98,28 @@ void rename_categories(Column& column, const std::vector<std::string>& names) {
   column.codes = std::move(renamed.codes);
 }
 
+std::optional<bool> truth_of(std::string_view text) {
+  const std::string word = lower_case(trimmed(text));
+  if (word == "1" || word == "1.0" || word == "true" || word == "yes" || word == "y") return true;
+  if (word == "0" || word == "0.0" || word == "false" || word == "no" || word == "n") return false;
+  return std::nullopt;
+}
+
+bool is_two_valued(const std::vector<std::string>& categories) {
+  std::set<std::optional<bool>> values;
+  for (const std::string& category : categories) {
+    if (!*values.insert(truth_of(category)).first) return false;
+  }
+  return values.size() == 2;
+}
+
+std::string truth_key(std::string_view text) {
+  const std::optional<bool> truth = truth_of(text);
+  return !truth ? folded(text) : *truth ? "1" : "0";
+}
+
 void merge_spellings(Column& column) {
+  const auto key = is_two_valued(column.categories) ? truth_key : folded;
   std::vector<int64_t> counts(column.categories.size());
   for (const int32_t code : column.codes) {
     if (code != kMissingCode) ++counts[code];
@@ -105,7 +127,7 @@ void merge_spellings(Column& column) {
   std::vector<std::string> keys;
   std::map<std::string, size_t> commonest;
   for (size_t i = 0; i < counts.size(); ++i) {
-    size_t& best = commonest.emplace(keys.emplace_back(folded(column.categories[i])), i).first->second;
+    size_t& best = commonest.emplace(keys.emplace_back(key(column.categories[i])), i).first->second;
     if (counts[i] > counts[best]) best = i;
   }
   if (commonest.size() == counts.size()) return;

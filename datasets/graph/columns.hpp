@@ -62,7 +62,17 @@ Column as_numbers(const Column& column, std::string_view where);
 /// Gives category i the name `names[i]`. Those with one name merge, and an empty name makes a value missing.
 void rename_categories(Column& column, const std::vector<std::string>& names);
 
-/// Merges categories that differ only in letter case or surrounding spaces, under their commonest spelling.
+/// For true, yes, y and 1 and their opposites, in any letter case.
+std::optional<bool> truth_of(std::string_view text);
+
+/// Whether the categories are spellings of true and of false, and nothing else.
+bool is_two_valued(const std::vector<std::string>& categories);
+
+/// The same for all spellings of a truth value.
+std::string truth_key(std::string_view text);
+
+/// Merges categories that differ only in letter case, surrounding spaces or the way to say true or false,
+/// under their commonest spelling.
 void merge_spellings(Column& column);
 
 /// The columns' numbers side by side.

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 
 #include "core/text.hpp"
 
 namespace napgnn {
 namespace {
+
+constexpr double kSecondsInDay = 86400;
 
 /// Takes the pieces of a date from the front of its text.
 class DateScanner {
@@ -60,7 +63,7 @@ std::optional<std::chrono::sys_days> scan_day(DateScanner& text, bool day_first)
   std::array<DateScanner::Piece, 3> pieces;
   std::array<std::string_view, 3> marks;
   for (size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0 && (marks[i] = text.take_any("-/., ")).empty()) return std::nullopt;
+    if (i > 0) marks[i] = text.take_any("-/., ");
     const std::optional<DateScanner::Piece> piece = text.number_or_month();
     if (!piece) return std::nullopt;
     pieces[i] = *piece;
@@ -114,13 +117,22 @@ std::optional<double> scan_time(DateScanner& text) {
 }  // namespace
 
 std::optional<double> parse_date(std::string_view text, bool day_first) {
-  constexpr double kSecondsInDay = 86400;
   DateScanner scanner(text);
   const std::optional<std::chrono::sys_days> day = scan_day(scanner, day_first);
   if (!day) return std::nullopt;
   const std::optional<double> seconds = scanner.take_any("t, ").empty() ? 0 : scan_time(scanner);
   if (!seconds || !scanner.done()) return std::nullopt;
   return static_cast<double>(day->time_since_epoch().count()) + *seconds / kSecondsInDay;
+}
+
+std::optional<double> days_of_unix_time(double number) {
+  const double seconds = number > 1e11 ? number / 1000 : number;
+  return seconds > 1.6e8 && seconds < 4.1e9 ? std::optional(seconds / kSecondsInDay) : std::nullopt;
+}
+
+std::optional<double> days_of_digits(double number) {
+  if (number < 19000101 || number > 21001231 || number != std::floor(number)) return std::nullopt;
+  return parse_date(std::to_string(static_cast<int>(number)).insert(6, "-").insert(4, "-"), false);
 }
 
 }  // namespace napgnn

@@ -85,6 +85,8 @@ std::optional<Amount> parse_amount(std::string_view cell, char decimal) {
     return at != std::string::npos;
   };
   if (remove(before, "-") || remove(before, "\u2212")) negative = true;
+  // Ledgers put the sign last.
+  if (after == "-" || after.starts_with("- ")) negative = remove(after, "-");
   for (const std::string_view filler : {"+", " ", "\u00A0", "\u202F"}) remove(before, filler);
   for (const std::string_view filler : {"\u00A0", "\u202F"}) remove(after, filler);
   if (!before.empty() && !is_code && !is_currency(before)) return std::nullopt;
@@ -108,9 +110,41 @@ struct Interpretation {
   std::string odd;  ///< A cell that is no number.
 };
 
+/// Cells in another unit than the commonest are odd ones. A currency's sign may be left off, and 0 needs no
+/// unit.
+void keep_one_unit(const Column& column, const std::vector<int64_t>& counts,
+                   const std::vector<std::string>& units, Interpretation& found) {
+  const auto matters = [&](size_t i) {
+    return !std::isnan(found.values[i]) && (found.values[i] != 0 || !units[i].empty());
+  };
+  std::map<std::string, int64_t> rows;
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (matters(i)) rows[lower_case(units[i])] += counts[i];
+  }
+  const bool money = std::any_of(units.begin(), units.end(), is_currency);
+  if (money) rows.erase("");
+  if (rows.empty()) return;
+  const std::string usual = std::max_element(rows.begin(), rows.end(), [](const auto& a, const auto& b) {
+                              return a.second < b.second;
+                            })->first;
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (!matters(i) || (money && units[i].empty())) continue;
+    if (lower_case(units[i]) == usual) {
+      found.unit = units[i];
+      continue;
+    }
+    found.values[i] = NAN;
+    found.numbers -= counts[i];
+    found.words += counts[i];
+    found.odd = column.categories[i];
+    found.mixes_units = true;
+  }
+}
+
 Interpretation interpret(const Column& column, const std::vector<int64_t>& counts,
                          std::string_view notation) {
   Interpretation found = {notation, std::vector<double>(counts.size(), NAN)};
+  std::vector<std::string> units(counts.size());
   const int64_t most_words = std::max<int64_t>(2, column.rows() / 2);
   for (size_t i = 0; i < counts.size() && found.words <= most_words; ++i) {
     const std::string& text = column.categories[i];
@@ -131,10 +165,9 @@ Interpretation interpret(const Column& column, const std::vector<int64_t>& count
     found.numbers += counts[i];
     ++found.distinct_numbers;
     found.plain &= parse_number(text).has_value();
-    if (amount->unit.empty()) continue;
-    found.mixes_units |= !found.unit.empty() && lower_case(found.unit) != lower_case(amount->unit);
-    found.unit = amount->unit;
+    units[i] = amount->unit;
   }
+  keep_one_unit(column, counts, units, found);
   return found;
 }
 
@@ -182,7 +215,7 @@ bool looks_like_numbers(const Column& column) {
   constexpr int64_t kFewValues = 12;
   if (!column.categorical) return false;
   const Interpretation found = best_interpretations(column)[0];
-  if (found.numbers == 0 || found.mixes_units || found.has_codes || !has_few_words(found)) return false;
+  if (found.numbers == 0 || found.has_codes || !has_few_words(found)) return false;
   if (!found.plain) return true;
   // Plain numbers that a file holds as categories were meant so, as are a few of them beside a word.
   const bool few = found.distinct_numbers <= kFewValues && 2 * found.distinct_numbers < found.numbers;
@@ -192,16 +225,17 @@ bool looks_like_numbers(const Column& column) {
 Column parse_notation(const Column& column, const std::vector<std::string>& preferred,
                       std::string_view where) {
   const std::vector<Interpretation> best = best_interpretations(column);
-  if (!has_few_words(best[0]))
-    fail(where, "the column '", column.name, "' holds ", excerpt(best[0].odd), "; expected numbers");
-  if (best[0].mixes_units)
-    fail(where, "the column '", column.name, "' mixes units; expected numbers in one unit");
+  if (!has_few_words(best[0])) {
+    fail(where, "the column '", column.name, best[0].mixes_units ? "' mixes units, as in " : "' holds ",
+         excerpt(best[0].odd), "; expected numbers", best[0].mixes_units ? " in one unit" : "");
+  }
   const Interpretation& found = choose_interpretation(column, best, preferred, where);
   std::vector<double> numbers;
   numbers.reserve(column.codes.size());
   for (const int32_t code : column.codes) numbers.push_back(code == kMissingCode ? NAN : found.values[code]);
   Column result = Column::of_doubles(column.name, column.role, 1, std::move(numbers));
   result.notation = found.notation;
+  result.unit = found.unit;
   if (const int64_t odd = found.words + found.placeholders; odd > 0)
     result.remark = concat(counted(odd, "odd cell"), " such as ", excerpt(found.odd), " counted as missing");
   return result;
@@ -214,6 +248,28 @@ Column to_numbers(const Column& column, const std::vector<std::string>& preferre
                std::isfinite(parse_number(text).value_or(NAN));
       });
   return plain ? as_numbers(column, where) : parse_notation(column, preferred, where);
+}
+
+bool names_a_time(std::string_view name) {
+  const std::string word = lower_case(name);
+  return word.find("time") != word.npos || word.find("date") != word.npos || word == "ts" || word == "t" ||
+         word.ends_with("_ts") || word.ends_with("_at");
+}
+
+void read_numbers_as_dates(Column& column) {
+  if (column.categorical || column.width != 1 || !column.notation.empty()) return;
+  for (const auto read : {days_of_unix_time, days_of_digits}) {
+    std::vector<double> days;
+    for (int64_t row = 0; row < column.rows(); ++row) {
+      const std::optional<double> day = std::isnan(column.exact(row)) ? NAN : read(column.exact(row));
+      if (!day) break;
+      days.push_back(*day);
+    }
+    if (std::ssize(days) < column.rows()) continue;
+    column = Column::of_doubles(column.name, column.role, 1, std::move(days));
+    column.notation = kDayFirst;
+    return;
+  }
 }
 
 std::vector<std::string> chosen_notations(const std::map<std::string, std::string>& options) {

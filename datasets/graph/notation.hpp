@@ -30,6 +30,12 @@ Column parse_notation(const Column& column, const std::vector<std::string>& pref
 /// parse_notation() for text that needs it, and otherwise as_numbers().
 Column to_numbers(const Column& column, const std::vector<std::string>& preferred, std::string_view where);
 
+/// As "timestamp", "created_at" and "order_date" do.
+bool names_a_time(std::string_view name);
+
+/// If all its numbers are Unix times, or all are like 20240131, makes them what dates in text become.
+void read_numbers_as_dates(Column& column);
+
 /// The notations that the options `decimal` and `dates` name.
 std::vector<std::string> chosen_notations(const std::map<std::string, std::string>& options);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <numeric>
 
 #include "core/csv.hpp"
 #include "datasets/io/time_text.hpp"
@@ -222,11 +223,18 @@ ArrowTable table_of_stream(void* stream, const std::string& place) {
   std::vector<std::pair<int64_t, arrow::Speller>> columns;
   std::set<std::string> text_columns;
   std::string text;
-  for (int64_t c = 0; c < schema.num_children; ++c) {
+  const auto name_of = [&](int64_t c) {
+    return std::string(schema.children[c]->name == nullptr ? "" : schema.children[c]->name);
+  };
+  // pandas puts its index last in a stream, and first in a CSV file.
+  const auto is_index = [&](int64_t c) { return name_of(c).starts_with("__index_level_"); };
+  std::vector<int64_t> order(schema.num_children);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end(), is_index);
+  for (const int64_t c : order) {
     const arrow::Schema& column = *schema.children[c];
-    std::string name = column.name == nullptr ? "" : column.name;
-    if (name.empty() || name.starts_with("__index_level_"))
-      name = concat("unnamed_", c + 1);  // pandas's index.
+    const std::string name =
+        name_of(c).empty() || is_index(c) ? concat("unnamed_", columns.size() + 1) : name_of(c);
     arrow::Speller speller = arrow::speller_of(column);
     if (!speller.spell)
       fail(place, "the column '", name,

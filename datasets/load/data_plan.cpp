@@ -160,6 +160,9 @@ class Planner {
         data_.splits.push_back(split_of(*column, level, table_name(level), lines(level)));
       if (!masks.empty())
         data_.splits.push_back(split_of_masks(masks, level, table_name(level), lines(level)));
+      if (masks.size() == 1)
+        notify_(concat(table_name(level), ": the column '", masks[0]->name,
+                       "' is taken as the split; --split-column none makes it an input"));
       remove_columns(all);
     } catch (const Error& error) {
       if (use_ == DataUse::kTrain || use_ == DataUse::kScore) throw;
@@ -220,6 +223,7 @@ class Planner {
             if (column.role == Role::kFeature) spell_gaps_alike(column);
           }
         }
+        if (column.role == Role::kFeature && names_a_time(column.name)) read_numbers_as_dates(column);
         if (column.role == Role::kFeature && !is_listed("features", column) && is_serial_number(column))
           leave_out(column, "a serial number");
         if (column.role != Role::kAttribute) refuse_fill_values(column, unit.name);

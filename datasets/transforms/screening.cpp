@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/edges.hpp"
 
 namespace napgnn {
 namespace {
@@ -83,6 +84,31 @@ double number_or_code(const Column& column, int64_t at) {
   return column.codes[at] == kMissingCode ? NAN : static_cast<double>(column.codes[at]);
 }
 
+/// Each of `rows` of the column goes with that of `label_rows`.
+bool copies(const Column& column, std::span<const int64_t> rows, const Column& label,
+            std::span<const int64_t> label_rows) {
+  constexpr double kByClass = 0.98;
+  constexpr double kByLine = 0.998;
+  if (column.width != 1) return false;
+  const bool classes = label.categorical || label.role == Role::kFlagLabel;
+  for (int64_t c = 0; c < label.width; ++c) {
+    ValuePairs pairs;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const std::pair pair(number_or_code(column, rows[i]),
+                           number_or_code(label, label_rows[i] * label.width + c));
+      if (!std::isnan(pair.first) && !std::isnan(pair.second)) pairs.push_back(pair);
+    }
+    if (pairs.size() < kLeastEvidence) continue;
+    if (classes && renames_classes(pairs, label.categorical ? label.categories.size() : 2)) return true;
+    if (column.categorical) continue;
+    if (explained_share(pairs, classes) >= (classes ? kByClass : kByLine)) return true;
+    // As the amount that was charged back, which is 0 unless it was fraud.
+    for (auto& [value, answer] : pairs) value = value == 0 ? 0 : 1;
+    if (classes && renames_classes(pairs, 2)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_serial_number(const Column& column) {
@@ -113,19 +139,24 @@ bool is_serial_number(const Column& column) {
 }
 
 bool copies_label(const Column& column, const Column& label, std::span<const int64_t> rows) {
-  constexpr double kByClass = 0.98;
-  constexpr double kByLine = 0.998;
-  if (column.width != 1) return false;
-  const bool classes = label.categorical || label.role == Role::kFlagLabel;
-  for (int64_t c = 0; c < label.width; ++c) {
-    ValuePairs pairs;
-    for (const int64_t row : rows) {
-      const std::pair pair(number_or_code(column, row), number_or_code(label, row * label.width + c));
-      if (!std::isnan(pair.first) && !std::isnan(pair.second)) pairs.push_back(pair);
+  return copies(column, rows, label, rows);
+}
+
+bool copies_label_of_an_end(const Dataset& data, const Column& column, const Column& label,
+                            std::span<const int64_t> rows) {
+  constexpr int64_t kEnoughEdges = 100'000;
+  std::vector<bool> usable(data.num_nodes());
+  for (const int64_t row : rows) usable[row] = true;
+  const Column* const directions = find_directions(data);
+  for (const std::vector<int32_t>* ends : {&data.src, &data.dst}) {
+    std::vector<int64_t> edges;
+    std::vector<int64_t> nodes;
+    for (int64_t e = 0; e < data.num_edges(); e += 1 + data.num_edges() / kEnoughEdges) {
+      if (!usable[(*ends)[e]] || (directions != nullptr && directions->numbers[e] <= 0)) continue;
+      edges.push_back(e);
+      nodes.push_back((*ends)[e]);
     }
-    if (pairs.size() < kLeastEvidence) continue;
-    if (classes && renames_classes(pairs, label.categorical ? label.categories.size() : 2)) return true;
-    if (!column.categorical && explained_share(pairs, classes) >= (classes ? kByClass : kByLine)) return true;
+    if (copies(column, edges, label, nodes)) return true;
   }
   return false;
 }

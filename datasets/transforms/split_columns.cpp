@@ -38,11 +38,8 @@ std::optional<PartWord> part_of_mask(const Column& column) {
 
 std::optional<bool> truth_named(const std::string& text) {
   const std::string word = lower_case(trimmed(text));
-  if (word == "1" || word == "true" || word == "yes" || word == "y" || word == "t" || word == "x")
-    return true;
-  if (word.empty() || word == "0" || word == "false" || word == "no" || word == "n" || word == "f")
-    return false;
-  return std::nullopt;
+  if (word == "t" || word == "x") return true;
+  return word.empty() || word == "f" ? false : truth_of(word);
 }
 
 std::string row_place(std::string_view where, std::span<const int64_t> lines, int64_t row) {
@@ -114,7 +111,7 @@ Split split_of(const Column& column, Level level, std::string_view where, std::s
 
 std::vector<Column*> find_masks(std::vector<Column>& columns) {
   std::vector<Column*> masks;
-  bool sure = false;  // A lone column "test" may be the result of one, and "val" a value.
+  bool sure = false;  // Alone, "test" may be the result of one, "val" a value, and "is_valid" anything.
   for (Column& column : columns) {
     if (!part_of_mask(column)) continue;
     const bool bare = part_named(column.name).has_value();
@@ -122,7 +119,9 @@ std::vector<Column*> find_masks(std::vector<Column>& columns) {
     if (bare && !std::all_of(values.begin(), values.end(),
                              [](const auto& one) { return truth_named(one).has_value(); }))
       continue;
-    sure = sure || !bare || !masks.empty();
+    const bool validity =
+        part_of_mask(column) == kValWord && lower_case(column.name).find("mask") == std::string::npos;
+    sure = sure || !(bare || validity) || !masks.empty();
     masks.push_back(&column);
   }
   return sure ? masks : std::vector<Column*>();

@@ -43,6 +43,7 @@ struct Column {
   // Set by napgnn as it plans how to use the column.
   bool role_is_guess = false;  ///< The file did not state the role.
   std::string notation;        ///< For numbers that were text: how they were written.
+  std::string unit;            ///< And what stood beside them, such as km.
   std::string remark;          ///< For people: why it is left out, or what was done to it.
 
   static Column of_numbers(std::string name, Role role, int64_t width, std::vector<float> numbers);

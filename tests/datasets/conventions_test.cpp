@@ -72,12 +72,43 @@ TEST_CASE("what only looks like an edge list is refused by name") {
   CHECK_THAT(outcome(fixture_path("sweep/v1")), Mentions("it is the folder of a sweep"));
 }
 
+TEST_CASE("matrices, lists and tables of other shapes are not taken for edges") {
+  const std::string values = "it looks like a matrix or a table of values";
+  check_cases(
+      {{"a.csv", "a,0,1,1\nb,1,0,0\nc,1,0,0\n", values},
+       {"a.csv", "a,0,1,1\nb,1,0,0\nc,1,0,0\n", "undirected 0>1 0>2\nnodes a|b|c\n", {{"from", "matrix"}}},
+       {"a.txt", "0 0 1 1\n1 0 0 1\n0 1 0 0\n1 1 0 0\n0 0 0 1\n1 0 1 0\n", values},
+       {"a.txt", "0 1 2 3 4 5\n1 2 3 4 5 0\n", "it has two long rows"},
+       {"a.txt", "#x.py\n# GMT Mon Jan 1 2024\n# \n0 1 2\n1 2 0\n2 1 0\n", "it looks like an adjacency list"},
+       {"a.tsv", "0\t1,2\n1\t2\n2\t0,1\n", "it looks like an adjacency list"},
+       {"a.txt", "4\n1 2\n2 3\n", "line 1: 1 value where an edge needs two; if it is a count"},
+       {"a.txt", "Ann Lee E1\nAnn Lee E2\nBob Fox E1\nBob Fox E3\n", "the names hold blanks"},
+       {"a.txt", "1385982020 3 17\n1385982040 17 3\n", "its first column may hold times or ids"},
+       {"a.txt", "a -> b\nb <- c\n", "its arrows point both ways"},
+       {"a.csv", "id,name,start_year,end_year\n1,a,1990,1995\n2,b,1995,2001\n",
+        "it looks like a table of nodes"},
+       {"a.csv", "from,to,n\na,b,681\nb,c,1.224\nc,a,2.500\n",
+        "may have a decimal mark or a thousands mark"}});
+}
+
 TEST_CASE("edge lists in other programs' conventions") {
   const std::string path = "directed 0>1 1>2\nnodes a|b|c\n";
   check_cases({{"a.tsv", "Export\n#a\tb\tscore\nx\ty\t7\n", "edge score feature 1: 7"},
                {"a.csv", "from;to;n\na;b;2.019\n", "may have a decimal mark or a thousands mark"},
                {"a.tsv", "a\tmet\tb\t2024-01-31\nb\tmet\tc\t2024-02-01\n", path + "edge relation"},
                {"a.csv", "id,parent\na,b\nb,c\n", path},
+               {"a.csv", "name,manager\na,x\nb,x\n", "nodes a|x|b\n"},
+               {"a.csv", "0,1\na,b\nb,c\n", path},
+               {"a.csv", ",0,1\n0,a,b\n1,b,c\n", path},
+               {"a.txt", "b <- a\nc <- b\n", path},
+               {"a.txt", "a -> b\nc -> d\n", "directed 0>1 2>3\n"},
+               {"a.txt", "# undirected: false\na b\nb c\n", "\n" + path},
+               {"a.txt", "a b 1200000000\nb c 980000000\n", path + "edge weight"},
+               {"a.tsv", "0261\t_kind\t0262\n0300\t_part\t0301\n", "nodes 0261|0262|0300|0301\n"},
+               {"a.csv", "tag,user\n#go,ann\n#go,bob\n#c,ann\n", "nodes #go|ann|bob|#c\n"},
+               {"a.csv", "from,to\n250.0,401.9\n250,401.9\n", "nodes 250|250.0|401.9\n"},
+               {"a.csv", "customer,product,qty\na,x,1\na,y,2\nb,x,1\n", "nodes a|x|y|b\nedge qty"},
+               {"a.csv", "from,to,v\na,b,\"1,0,1\"\nb,c,\"0,0,2\"\n", "edge v feature 3: 1 0 1 0 0 2"},
                {"a.txt", "a likes b\nb knows c\n", path + "edge relation"},
                {"a.txt", "a -> b\nb -> c\n", path},
                {"a.tsv", "head\trelation\ttail\na\tr\tb\nb\tr\tc\n", path},
@@ -94,6 +125,13 @@ TEST_CASE("edge lists in other programs' conventions") {
                 "edge weight weight 1: 5 6\nedge time feature"},
                {"a.csv", "from,to,v\na,b,\"[1, 2]\"\nb,c,[3 4.5]\n", "edge v feature 2: 1 2 3 4.5"},
                {"a.csv", "from,to,v\na,b,555 123 4567\nb,c,555 987 654\n", "edge v attribute {"}});
+  CHECK_THAT(folder_outcome({{"meta.yaml", "dataset_name: x\n"},
+                             {"edges.csv", "src_id,dst_id\n0,1\n"},
+                             {"nodes.csv", "node_id,feat\n0,\"1,0\"\n1,\"12,5\"\n"}}),
+             Mentions("node feat feature 2: 1 0 12 5\n"));
+  CHECK_THAT(folder_outcome(
+                 {{"edges.csv", "from,to\nShell,BP\n"}, {"nodes.csv", "id,size\nShell,5\nBP,3\nTotal,4\n"}}),
+             Mentions("nodes Shell|BP|Total\n"));
   CHECK_THAT(folder_outcome({{"rated.csv", ":START_ID(User),:END_ID(Film),stars:int\n1,1,4\n2,1,5\n"},
                              {"nodes.csv", "no:ID(Film),taste:float[]\n1,0.5;2\n"}}),
              Mentions("directed 1>0 2>0\nnodes Film:1|User:1|User:2\nnode taste feature 2: 0.5 2 nan"));
@@ -111,6 +149,8 @@ TEST_CASE("adjacency matrices") {
        {"a.csv", "a,b,c\n0,1,1\n1,0,0\n1,0,0\n", star + "nodes a|b|c\n"},
        {"a.csv", "0,1,2\n0,1,1\n1,0,0\n1,0,0\n", star},
        {"a.txt", "a b c\na 0 1 1\nb 1 0 0\nc 1 0 0\n", star + "nodes a|b|c\n"},
+       {"a.csv", ",V1,V2,V3\n1,0,1,1\n2,1,0,0\n3,1,0,0\n", star},
+       {"a.csv", ",a,b,c,All\na,0,1,1,2\nb,1,0,0,1\nc,1,0,0,1\nAll,2,1,1,4\n", star + "nodes a|b|c\n"},
        {"a.csv", "Visits,,,\n,a,b,c\na,0,,\nb,1,0,\nc,1,0,0\n", "undirected 1>0 2>0\n"},
        {"a.csv", "\"\",\"X1\",\"New.York\"\n\"1\",0,2\n\"New York\",0,0\n",
         "directed 0>1\nnodes 1|New York\nedge weight weight 1: 2\n"},

@@ -4,6 +4,11 @@ add_executable(try_options try_options.cpp)
 target_link_libraries(try_options PRIVATE napgnn::train)
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
-add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(python PROPERTIES
-  ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;NAPGNN_BUILD=${PROJECT_BINARY_DIR}")
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${files})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "python.\\1" name ${file})
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${file})
+  # They are the longest tests, so they start first.
+  set_tests_properties(${name} PROPERTIES COST 10
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;NAPGNN_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -55,6 +55,13 @@ def test_every_kind_of_table_gives_the_same_model(tmp_path, bank):
     assert "napgnn[parquet]" in refusal("info", tmp_path / "accounts.parquet")
 
 
+def test_a_frame_may_be_an_adjacency_matrix_but_no_table_of_nodes():
+    star = pd.DataFrame([[0, 1, 1], [1, 0, 0], [1, 0, 0]], index=list("abc"), columns=list("abc"))
+    assert contents(napgnn.from_tables(star))[:3] == (["a", "b", "c"], [0, 0], [1, 2])
+    with pytest.raises(napgnn.Error, match="table of nodes"):
+        napgnn.from_tables(pd.DataFrame({"id": range(8), "age": range(20, 28), "k": [1, 2] * 4}))
+
+
 def test_a_frame_keeps_its_types():
     columns = {
         "code": (pa.array(["1", "NA", None]), ["1", "NA"]),

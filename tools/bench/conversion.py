@@ -7,6 +7,7 @@ python tools/bench/conversion.py build/bin/napgnn --scaling [--edges 100000]
 import argparse
 import gzip
 import json
+import math
 import pickle
 import resource
 import shutil
@@ -24,6 +25,7 @@ from numpy.typing import NDArray
 
 EDGES_PER_NODE = 10
 WRITTEN = ["edgelist", "csv", "graphml", "gml", "dot", "mtx", "dimacs", "json", "tu", "npz", "hdf5"]
+WRITTEN += ["gexf", "pajek"]
 
 
 def random_pairs(edges: int) -> NDArray[np.int64]:
@@ -66,8 +68,26 @@ def compare(napgnn: str, edges: int, folder: Path) -> None:
     print(f"NetworkX {nx.__version__}  {seconds:.1f} s, {seconds / own:.0f} times", flush=True)
 
 
+def simple_layouts(pairs: NDArray[np.int64]) -> dict[str, str]:
+    """Each has as many edges as there are pairs."""
+    nodes = len(pairs) // EDGES_PER_NODE
+    steps = np.arange(1, EDGES_PER_NODE + 1)
+    ring = (np.arange(nodes)[:, None] + np.concatenate([steps, -steps])) % nodes + 1
+    side = math.isqrt(2 * len(pairs)) + 1
+    cells = np.arange(side * side).reshape(side, side) < len(pairs)
+    members = np.column_stack(np.divmod(np.arange(nodes), 100))
+    ends = np.column_stack([pairs[:, 0] // 100, pairs % 100])
+    return {
+        "a.metis": f"{nodes} {len(pairs)}\n" + table(ring, " "),
+        "a.sif": table(pairs, " pp "),
+        "matrix.csv": table(cells.astype(np.int64), ","),
+        "dgl/nodes.csv": "graph_id,node_id\n" + table(members, ","),
+        "dgl/edges.csv": "graph_id,src_id,dst_id\n" + table(ends, ","),
+    }
+
+
 def write_unwritten(pairs: NDArray[np.int64], folder: Path) -> list[str]:
-    """Writes the layouts that napgnn only reads, and returns their folders' names."""
+    """Writes the layouts that napgnn only reads, and returns their names."""
     nodes = len(pairs) // EDGES_PER_NODE
     features = np.eye(4, dtype=np.int64)[np.arange(nodes) % 4]
     neighbours: dict[int, list[int]] = {}
@@ -92,17 +112,22 @@ def write_unwritten(pairs: NDArray[np.int64], folder: Path) -> list[str]:
         "planetoid/a.ty": pickle.dumps(features[half:]),
         "planetoid/a.y": pickle.dumps(features[:10]),
     }
+    files |= simple_layouts(pairs)
     for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return ["linqs", "ogb", "graphsage", "planetoid"]
+    scipy.sparse.save_npz(
+        folder / "scipy.npz", scipy.sparse.coo_matrix((np.ones(len(pairs)), pairs.T), (nodes, nodes))
+    )
+    pd.DataFrame(pairs, columns=["from", "to"]).to_excel(folder / "a.xlsx", index=False)
+    return [*dict.fromkeys(name.split("/")[0] for name in files), "scipy.npz", "a.xlsx"]
 
 
 def cost(napgnn: str, source: Path, target: Path, edges: int) -> tuple[float, float]:
     """The processor seconds, which other work on the machine disturbs less, and the peak megabytes."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     _, megabytes, summary = convert(napgnn, source, target)
-    assert summary["edges"] == edges
+    assert 0.99 * edges <= summary["edges"] <= edges  # A matrix adds up repeated pairs.
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, megabytes
 
 

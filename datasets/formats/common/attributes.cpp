@@ -94,6 +94,23 @@ Marks find_marks(const std::string& cells) {
   return marks;
 }
 
+/// A value such as 1.224 that stands among whole numbers such as 681, where every point has three digits
+/// after it.
+CellPointer find_thousands_point(const std::string& cells) {
+  CellPointer found = nullptr;
+  int hundreds = 0;
+  int thousands = 0;
+  for (size_t at = 0; at < cells.size(); at += text_of(&cells[at]).size() + 2) {
+    const std::string_view text = text_of(&cells[at]);
+    const double value = std::abs(cell_number(&cells[at], ',').value_or(HUGE_VAL));
+    const bool pointed = text.find('.') != text.npos;
+    if (!from_table(&cells[at]) || std::isinf(value) || (value >= 1000) != pointed) return nullptr;
+    hundreds += !pointed && value >= 100 ? 1 : 0;
+    if (pointed && ++thousands == 1) found = &cells[at];
+  }
+  return hundreds > 0 && thousands > 1 ? found : nullptr;
+}
+
 std::string place_of(const Attributes::Context& context, int64_t row) {
   return context.place_of_row ? context.place_of_row(row) : context.place;
 }
@@ -104,9 +121,19 @@ std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns
   const char given = context.options.decimal;
   std::vector<char> decimals(columns.size(), given == 0 ? '.' : given);
   const auto has_comma = [](const auto& column) { return column.cells.find(',') != std::string::npos; };
+  const auto ask = [](const std::string& place, CellPointer cell, const std::string& column) {
+    fail(place, excerpt(text_of(cell)), " in the column '", column,
+         "' may have a decimal mark or a thousands mark; give --decimal point or --decimal comma");
+  };
   const bool suspects_commas = context.semicolons && context.options.follows_conventions();
-  if (given != 0 || (!suspects_commas && std::none_of(columns.begin(), columns.end(), has_comma)))
+  if (given != 0) return decimals;
+  if (!suspects_commas && std::none_of(columns.begin(), columns.end(), has_comma)) {
+    for (const Attributes::Values& column : columns) {
+      if (!context.options.follows_conventions() || column.cells.find('.') == std::string::npos) continue;
+      if (const CellPointer cell = find_thousands_point(column.cells)) ask(context.place, cell, column.name);
+    }
     return decimals;
+  }
   std::vector<Marks> all(columns.size());
   bool points = false;
   bool commas = false;
@@ -124,9 +151,7 @@ std::vector<char> choose_decimals(const std::vector<Attributes::Values>& columns
     if (comma && !points && (commas || context.semicolons)) {
       decimals[i] = ',';
     } else if (comma || commas || (suspects_commas && !points)) {
-      fail(place_of(context, columns[i].rows[all[i].doubtful_index]), excerpt(text_of(all[i].doubtful)),
-           " in the column '", columns[i].name,
-           "' may have a decimal mark or a thousands mark; give --decimal point or --decimal comma");
+      ask(place_of(context, columns[i].rows[all[i].doubtful_index]), all[i].doubtful, columns[i].name);
     }
   }
   return decimals;
@@ -146,7 +171,8 @@ std::vector<std::string> vector_items(std::string_view text) {
   std::vector<std::string> items = split_at(spaced, mark);
   if (mark == ' ') std::erase(items, "");
   const bool plain = bracketed || mark == ';' || text.find(", ") != text.npos ||
-                     (mark == ' ' && text.find('.') != text.npos) || items.size() > 3;
+                     (mark == ' ' && text.find('.') != text.npos) || items.size() > 3 ||
+                     (mark == ',' && items.size() == 3 && items[2].size() != 3);
   return plain ? items : std::vector<std::string>();
 }
 

@@ -31,6 +31,7 @@ struct ReadOptions {
   std::vector<std::string> sheets;  ///< Of a workbook: that of the edges, and perhaps that of the nodes.
   char delimiter = 0;               ///< A space stands for any run of spaces and tabs.
   char decimal = 0;
+  bool comma_lists = false;  ///< "1,5" is two numbers, as DGL has it.
   std::optional<bool> header;
   std::vector<std::string> endpoints;  ///< The columns of the sender and the receiver.
   std::string id_column;

@@ -24,6 +24,19 @@ bool is_database_type(std::string type) {
   return std::find(kTypes.begin(), kTypes.end(), type) != kTypes.end();
 }
 
+/// Whether most lines below the first row are like "#tag,ann".
+bool mostly_starts_with_hashtags(std::string_view text, char delimiter) {
+  constexpr size_t kSampledBytes = 1 << 16;
+  int64_t rows = 0;
+  int64_t hashtags = 0;
+  for (const std::string& line : split_at(text.substr(0, kSampledBytes), '\n')) {
+    if (line.find(delimiter) == line.npos) continue;
+    if (line[0] != '#') ++rows;
+    if (line[0] == '#' && rows > 0 && is_letter(line[1])) ++hashtags;
+  }
+  return hashtags > rows;
+}
+
 }  // namespace
 
 std::string_view usual_id(std::string_view text, bool quoted, std::string& storage) {
@@ -47,6 +60,10 @@ bool is_rounded_id(std::string_view text) {
          text.substr(text.size() - 4, 2) == "E+" && is_digit(text.back());
 }
 
+bool is_arrow(std::string_view text) {
+  return text == "\u2192" || (text.size() > 1 && text.find_first_not_of("<->=") == text.npos);
+}
+
 bool names_summary(std::string_view text) {
   constexpr auto kWords =
       std::to_array<std::string_view>({"total", "totals", "grand total", "subtotal", "sum", "average",
@@ -54,12 +71,6 @@ bool names_summary(std::string_view text) {
   if (text.size() > 12 || text.empty() || is_digit(text[0])) return false;
   if (text.ends_with(':')) text.remove_suffix(1);
   return std::find(kWords.begin(), kWords.end(), lower_case(text)) != kWords.end();
-}
-
-bool is_unix_time(std::string_view text) {
-  const double value = parse_number(text).value_or(0);
-  const double seconds = value > 1e11 ? value / 1000 : value;
-  return seconds > 1.6e8 && seconds < 4.1e9;
 }
 
 std::vector<std::string> simplify_database_header(std::vector<std::string>& names) {
@@ -98,7 +109,18 @@ bool has_hashtag_ids(std::string_view text, char delimiter) {
         !is_blank(second[1]) && second[1] != '#')
       return true;
   }
-  return false;
+  return delimiter != ' ' && mostly_starts_with_hashtags(text, delimiter);
+}
+
+bool says_undirected(const std::vector<std::string>& comments) {
+  return std::any_of(comments.begin(), comments.end(), [](const std::string& comment) {
+    std::string lower = lower_case(comment);
+    if (lower.starts_with("% sym")) return true;
+    std::erase_if(lower, [](char letter) { return !is_letter(letter); });
+    const auto has = [&lower](const char* words) { return lower.find(words) != lower.npos; };
+    return has("undirected") && !has("notundirected") && !has("undirectedfalse") &&
+           !lower.ends_with("undirectedno");
+  });
 }
 
 bool konect_says(const std::vector<std::string>& comments, std::string_view word) {

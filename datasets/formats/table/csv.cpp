@@ -20,7 +20,9 @@ using Names = std::vector<std::string>;
 constexpr const char* kLayoutFile = "layout.napgnn";
 const Names kWritten = {"edges.csv", "nodes.csv", "edges.tsv", "nodes.tsv", "edges.parquet", "nodes.parquet"};
 
-Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
+Dataset read(const Input& input, const ReadOptions& given, const Notify& notify) {
+  ReadOptions options = given;
+  options.comma_lists = options.follows_conventions() && input.find("meta.yaml");
   TableSet tables = {input.path(), table_names(input),
                      [&input](const std::string& name) { return open_table(input, name); }};
   if (!input.chosen().empty()) {

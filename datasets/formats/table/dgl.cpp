@@ -79,7 +79,9 @@ class GraphRows {
   std::map<std::string, std::vector<size_t>> positions_;
 };
 
-Dataset read(const Input& input, const ReadOptions& options, const Notify& notify) {
+Dataset read(const Input& input, const ReadOptions& given, const Notify& notify) {
+  ReadOptions options = given;
+  options.comma_lists = true;
   GraphRows nodes(input.text("nodes.csv"), {"node_id"}, options, notify);
   GraphRows edges(input.text("edges.csv"), {"src_id", "dst_id"}, options, notify);
   std::optional<GraphRows> graphs;

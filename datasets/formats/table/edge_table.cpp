@@ -48,6 +48,20 @@ bool first_ends_recur(const TableStart& table, size_t columns) {
   return false;
 }
 
+/// pandas calls columns 0, 1 and so on, after an index with no name.
+bool has_numbered_columns(const TableStart& table) {
+  const Names& first = table.rows[0].fields;
+  const size_t skipped = first[0].empty() ? 1 : 0;
+  for (size_t i = skipped; i < first.size(); ++i) {
+    if (first[i] != std::to_string(i - skipped)) return false;
+  }
+  return skipped == 1 ||
+         (table.rows.size() > 1 &&
+          std::none_of(table.rows.begin() + 1, table.rows.end(), [](const TableStart::Row& row) {
+            return is_number(row.fields[0]) || (row.fields.size() > 1 && is_number(row.fields[1]));
+          }));
+}
+
 bool has_header(const TextFile& file, const TableStart& table, bool headed, const ReadOptions& options,
                 const Notify& notify) {
   const Names& first = table.rows[0].fields;
@@ -58,6 +72,7 @@ bool has_header(const TextFile& file, const TableStart& table, bool headed, cons
     return true;
   const bool any_number = std::any_of(first.begin(), first.end(), is_number);
   if (usual_ends(first) && (headed || !any_number)) return true;
+  if (options.follows_conventions() && has_numbered_columns(table)) return true;
   if (any_number || first.back().starts_with('{')) return false;
   if (first[0].empty()) return true;
   for (size_t i = 2; i < first.size(); ++i) {
@@ -73,19 +88,11 @@ bool has_header(const TextFile& file, const TableStart& table, bool headed, cons
   return headed;
 }
 
-/// SNAP says "Undirected graph" in a comment, and KONECT "sym".
-bool says_undirected(const Names& comments) {
-  return std::any_of(comments.begin(), comments.end(), [](const std::string& comment) {
-    const std::string lower = lower_case(comment);
-    return lower.find("undirected") != std::string::npos || lower.starts_with("% sym");
-  });
-}
-
 /// Says what the columns of a file with no header are, where their values show that.
 void name_bare_columns(const TableStart& table, const Ends& ends, Names& names) {
-  if (ends == Ends{0, 2} && holds_triples(table)) names[1] = "relation";
+  if (ends[0] + ends[1] == 2 && holds_triples(table)) names[1] = "relation";
   for (size_t i = std::max(ends[0], ends[1]) + 1; i < names.size(); ++i) {
-    if (mostly(table, i, is_unix_time) || mostly(table, i, is_date)) return void(names[i] = "time");
+    if (holds_unix_times(table, i) || mostly(table, i, is_date)) return void(names[i] = "time");
   }
 }
 
@@ -166,6 +173,7 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
     node_table = &named_table.emplace(open_node_table(options));
   const Ends ends = choose_ends(file, table, node_table, options, notify);
   named_table.reset();
+  table.expect_ids({ends[0], ends[1]});
   if (!doubt.empty()) notify(doubt);
   if (bare && table.delimiter == ' ' && table.width == 2) names.emplace_back();
   if (bare && names.size() > 2 && std::max(ends[0], ends[1]) == 1) {

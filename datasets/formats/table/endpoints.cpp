@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "datasets/formats/table/conventions.hpp"
 #include "datasets/formats/table/look_alikes.hpp"
 #include "datasets/formats/table/survey.hpp"
 
@@ -76,7 +77,9 @@ std::set<Ends> named_pairs(const Names& names, const Columns& columns) {
   std::set<Ends> pairs;
   for (const auto& [from, to] : kEndWords) {
     for (const size_t i : columns) {
-      if (!has_word(names[i], from)) continue;
+      if (!has_word(names[i], from) || has_word(names[i], "year") || has_word(names[i], "date") ||
+          has_word(names[i], "time"))
+        continue;
       for (const size_t j : columns) {
         if (i != j && has_word(names[j], to)) pairs.insert({i, j});
       }
@@ -192,6 +195,28 @@ std::set<Ends> likely_pairs(const Names& names, const std::vector<Survey>& value
   return pairs;
 }
 
+/// The middle column may be an arrow that points back.
+Ends ends_of_triples(const TextFile& file, const TableStart& table) {
+  const auto back = std::count_if(table.rows.begin(), table.rows.end(), [](const TableStart::Row& row) {
+    return row.fields.size() > 1 && is_arrow(row.fields[1]) && row.fields[1][0] == '<' &&
+           row.fields[1].back() != '>';
+  });
+  if (back > 0 && back < std::ssize(table.rows))
+    fail(file.place(), "its arrows point both ways; write each edge from its source to its target");
+  return back > 0 ? Ends{2, 0} : Ends{0, 2};
+}
+
+/// Whether the first two of `columns` are plainly two kinds of things, as in customer,product,quantity.
+bool starts_with_two_sides(const Names& names, const std::vector<Survey>& values, const Columns& columns) {
+  const auto is_id = [&](size_t i) { return has_word(names[i], "id"); };
+  const auto is_side = [&](size_t i) { return !values[i].numbers || is_id(i); };
+  const size_t fewer = std::min(values[columns[0]].distinct.size(), values[columns[1]].distinct.size());
+  return is_side(columns[0]) && is_side(columns[1]) && !values[columns[0]].is_unique() &&
+         std::all_of(columns.begin() + 2, columns.end(), [&](size_t i) {
+           return !is_id(i) && (values[i].numbers || 2 * values[i].distinct.size() < fewer);
+         });
+}
+
 Ends infer_ends(const TextFile& file, const TableStart& table, const Names& names, const TextFile* node_table,
                 const ReadOptions& options) {
   const bool bare = table.header.empty();
@@ -201,7 +226,7 @@ Ends infer_ends(const TextFile& file, const TableStart& table, const Names& name
       (bare_name(names[(*usual)[0]]) == "start" || mostly(table, (*usual)[0], is_date)))
     usual.reset();
   if (names.size() == 2 || table.rows.empty()) return usual.value_or(in_order(names, {0, 1}));
-  if (!usual && holds_triples(table)) return {0, 2};
+  if (!usual && holds_triples(table)) return ends_of_triples(file, table);
   Columns columns = possible_ends(table, names);
   if (usual && (node_table == nullptr || columns.size() <= 2)) return *usual;
   if (bare && (node_table == nullptr || columns.size() <= 2)) return {0, 1};
@@ -227,6 +252,8 @@ Ends infer_ends(const TextFile& file, const TableStart& table, const Names& name
   if (bare) return {0, 1};
   const std::set<Ends> pairs = columns.size() > 2 ? likely_pairs(names, values, columns) : std::set<Ends>();
   if (pairs.size() == 1) return in_order(names, *pairs.begin());
+  if (pairs.empty() && known.empty() && columns.size() > 2 && starts_with_two_sides(names, values, columns))
+    return in_order(names, {columns[0], columns[1]});
   if (columns.size() <= 2) columns = columns_of(names);
   Names choices;
   for (const size_t i : columns) choices.push_back(names[i]);
@@ -284,7 +311,7 @@ Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* 
            "' for --endpoints, only ", short_list(names));
     }
   }
-  const bool checks = options.follows_conventions() && file.origin() != TextFile::Origin::kFrame;
+  const bool checks = options.follows_conventions();
   if (checks && node_table == nullptr && options.node_table.empty()) refuse_node_table(file, table);
   const std::optional<Ends> usual = usual_ends(names);
   const Ends ends = options.plan_version >= 2

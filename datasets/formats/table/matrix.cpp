@@ -7,6 +7,7 @@
 
 #include "datasets/formats/common/matrix_graph.hpp"
 #include "datasets/formats/format.hpp"
+#include "datasets/formats/table/conventions.hpp"
 #include "datasets/formats/table/endpoints.hpp"
 #include "datasets/graph/columns.hpp"
 
@@ -32,12 +33,12 @@ std::optional<double> cell_value(std::string_view text) {
   return value && std::isinf(*value) ? NAN : value;  // No path, in a table of distances.
 }
 
-/// R makes "X1" of "1" and "New.York" of "New York" above a column.
+/// R makes "X1" or "V1" of "1", and "New.York" of "New York", above a column.
 std::string name_key(std::string_view name) {
   std::string key = folded(name);
   std::erase_if(key,
                 [](char letter) { return !is_letter(letter) && !is_digit(letter) && (letter & 0x80) == 0; });
-  return key.size() > 1 && key[0] == 'x' && is_digit(key[1]) ? key.substr(1) : key;
+  return key.size() > 1 && (key[0] == 'x' || key[0] == 'v') && is_digit(key[1]) ? key.substr(1) : key;
 }
 
 bool holds_cells(const TableStart& table, const Layout& layout) {
@@ -76,6 +77,9 @@ std::optional<Layout> square_layout(const TableStart& table, bool sure) {
   constexpr size_t kPlainlyWide = 6;
   const TableStart::Names& first = table.rows[0].fields;
   const size_t size = table.width;
+  if (const Layout beside = {false, true, size - 1};
+      sure && table.rows.size() == beside.size && holds_cells(table, beside))
+    return beside;
   const bool header = table.rows.size() == size + 1 || !cell_value(first[0]) || !cell_value(first.back());
   Layout layout = {header, false, size, header ? first : TableStart::Names()};
   const size_t rows = table.rows.size() - int{header};
@@ -126,7 +130,20 @@ std::vector<int32_t> rows_of_columns(const TextFile& file, const Layout& layout,
   return rows;
 }
 
-Dataset read_cells(const TextFile& file, const TableStart& table, const Layout& layout) {
+/// Whether the last row and column are totals, as a pivot table has.
+bool has_margins(const std::vector<MatrixEntry>& entries, const std::vector<std::string>& names) {
+  if (names.empty() || (!names_summary(names.back()) && lower_case(names.back()) != "all")) return false;
+  const int64_t last = std::ssize(names) - 1;
+  double inside = 0;
+  double margin = 0;
+  for (const MatrixEntry& entry : entries) {
+    if (entry.row < last) (entry.column < last ? inside : margin) += entry.value;
+  }
+  return std::abs(inside - margin) <= 1e-3 * std::abs(inside);
+}
+
+Dataset read_cells(const TextFile& file, const TableStart& table, const Layout& layout,
+                   const Notify& notify) {
   std::vector<MatrixEntry> entries;
   std::vector<std::string> row_names;
   int32_t rows = 0;
@@ -155,9 +172,15 @@ Dataset read_cells(const TextFile& file, const TableStart& table, const Layout& 
   if (static_cast<size_t>(rows) != layout.size)
     fail(file.place(), "it looks like an adjacency matrix, but has ", counted(rows, "row"), " and ",
          layout.size, " columns");
-  if (layout.row_names) {
+  if (layout.row_names && layout.header) {
     const std::vector<int32_t> order = rows_of_columns(file, layout, row_names);
     for (MatrixEntry& entry : entries) entry.column = order[entry.column];
+  }
+  if (layout.row_names && has_margins(entries, row_names)) {
+    std::erase_if(entries, [&](const MatrixEntry& one) { return std::max(one.row, one.column) == rows - 1; });
+    notify(concat(file.place(), ": left out: the row and the column ", excerpt(row_names.back()),
+                  ", which sum up the others"));
+    row_names.resize(--rows);
   }
   Dataset data = graph_of_matrix(std::move(entries), rows);
   // People fill in one half of a symmetric matrix, and leave the other empty.
@@ -177,7 +200,7 @@ Dataset read(const Input& input, const ReadOptions& options, const Notify& notif
   const TableStart table(
       file, options, [](const TableStart::Names& /*names*/) { return false; }, notify);
   const std::optional<Layout> named = named_layout(table);
-  return read_cells(file, table, named ? *named : square_layout(table, true).value_or(Layout()));
+  return read_cells(file, table, named ? *named : square_layout(table, true).value_or(Layout()), notify);
 }
 
 }  // namespace
@@ -193,7 +216,7 @@ std::optional<Dataset> read_if_matrix(const TextFile& file, const TableStart& ta
   if (!layout) return std::nullopt;
   if (!layout->row_names)
     notify(file.place() + ": it is read as an adjacency matrix; give --from edgelist if its rows are edges");
-  return read_cells(file, table, *layout);
+  return read_cells(file, table, *layout, notify);
 }
 
 }  // namespace napgnn

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 
 #include "datasets/formats/common/node_index.hpp"
@@ -66,6 +67,26 @@ size_t choose_id_column(const TextFile& file, const TableStart& table, const Tab
   return best;
 }
 
+/// A firm may be called Total, and a true total is at least as large as each of its parts.
+bool is_too_small_for_a_sum(const TableStart& table, const std::vector<Records::Field>& fields) {
+  if (lower_case(fields[0].text).starts_with("average")) return false;
+  bool any = false;
+  for (size_t i = 1; i < fields.size(); ++i) {
+    if (fields[i].text.empty()) return false;
+    const double value = parse_number(fields[i].text).value_or(NAN);
+    if (std::isnan(value)) continue;
+    const auto holds = [&](const auto& test) {
+      return std::any_of(table.rows.begin(), table.rows.end(), [&](const TableStart::Row& row) {
+        return i < row.fields.size() && test(parse_number(row.fields[i]).value_or(0));
+      });
+    };
+    if (holds([](double part) { return part < 0; }) || !holds([value](double part) { return part > value; }))
+      return false;
+    any = true;
+  }
+  return any;
+}
+
 }  // namespace
 
 std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const ReadOptions& options,
@@ -84,6 +105,7 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
   }
   const TableStart::Names names = table.column_names();
   const size_t id_column = choose_id_column(file, table, names, options, finder);
+  table.expect_ids({id_column});
 
   Attributes attributes("node");
   for (size_t i = 0; i < names.size(); ++i) {
@@ -98,6 +120,7 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
   for (Records records = table.records(); table.next_row(records);) {
     const std::string_view opening = records.fields()[0].text;
     if (options.follows_conventions() && names_summary(opening) && finder.find(opening) < 0 &&
+        !is_too_small_for_a_sum(table, records.fields()) &&
         (id_column == 0 || id_column >= records.fields().size() ||
          records.fields()[id_column].text.empty())) {
       notify(concat(file.place_of(records.position()), ": left out: the row ", excerpt(opening),

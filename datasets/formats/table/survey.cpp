@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "datasets/graph/dates.hpp"
+
 namespace napgnn {
 
 std::vector<Survey> survey(const TableStart& table, const Columns& columns, int64_t rows) {
@@ -40,6 +42,19 @@ bool is_fraction(std::string text) {
   std::replace(text.begin(), text.end(), ',', '.');
   const double number = parse_number(text).value_or(0);
   return number != std::floor(number);
+}
+
+bool holds_unix_times(const TableStart& table, size_t column) {
+  const auto is_other = [column](const TableStart::Row& row) {
+    const double value = column < row.fields.size() ? parse_number(row.fields[column]).value_or(0) : 0;
+    return value > 0 && !days_of_unix_time(value);
+  };
+  // So round a number is more likely an amount.
+  const auto is_time = [](const std::string& text) {
+    const double value = parse_number(text).value_or(0);
+    return std::fmod(value, value > 1e11 ? 1e9 : 1e6) != 0 && value > 0;
+  };
+  return mostly(table, column, is_time) && std::none_of(table.rows.begin(), table.rows.end(), is_other);
 }
 
 bool may_hold_ids(const TableStart& table, size_t column) {

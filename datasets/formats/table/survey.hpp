@@ -52,6 +52,8 @@ bool is_date(std::string_view text);
 /// With either decimal mark.
 bool is_fraction(std::string text);
 
+bool holds_unix_times(const TableStart& table, size_t column);
+
 /// Ids are seldom missing, and are neither dates nor fractions.
 bool may_hold_ids(const TableStart& table, size_t column);
 

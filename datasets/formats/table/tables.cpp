@@ -7,6 +7,7 @@
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "datasets/formats/table/conventions.hpp"
+#include "datasets/formats/table/survey.hpp"
 
 namespace napgnn {
 namespace {
@@ -119,7 +120,14 @@ void TableStart::skip_row() {
 
 std::string_view TableStart::id(const Records::Field& field, std::string& storage) const {
   const bool as_written = !options_.follows_conventions() || file_.origin() == TextFile::Origin::kFrame;
-  return as_written ? field.text : usual_id(field.text, field.quoted, storage);
+  return as_written ? field.text : usual_id(field.text, field.quoted || fractions_are_ids_, storage);
+}
+
+void TableStart::expect_ids(std::initializer_list<size_t> columns) {
+  for (const Row& row : rows) {
+    for (const size_t i : columns)
+      fractions_are_ids_ = fractions_are_ids_ || (i < row.fields.size() && is_fraction(row.fields[i]));
+  }
 }
 
 void TableStart::take_header() {

@@ -52,10 +52,13 @@ class TableStart {
   /// The id that a field stands for, perhaps kept in `storage`.
   std::string_view id(const Records::Field& field, std::string& storage) const;
 
+  /// Tells id() which columns hold ids. Beside 401.9, the ids 250 and 250.0 differ.
+  void expect_ids(std::initializer_list<size_t> columns);
+
   Cell cell(const Records::Field& field) const {
-    return !field.quoted                                ? Cell::kField
-           : file_.origin() == TextFile::Origin::kFrame ? Cell::kString
-                                                        : Cell::kQuotedField;
+    if (!field.quoted) return Cell::kField;
+    if (options_.comma_lists && field.text.find(',') != field.text.npos) return Cell::kList;
+    return file_.origin() == TextFile::Origin::kFrame ? Cell::kString : Cell::kQuotedField;
   }
 
   /// Whether the first row is a header, whatever it holds.
@@ -81,7 +84,7 @@ class TableStart {
   ReadOptions options_;
   std::function<bool(const Names&)> is_header_;
   Records::Comments comment_rule_ = Records::Comments::kAll;
-  bool lacks_corner_ = false;
+  bool lacks_corner_ = false, fractions_are_ids_ = false;
   size_t start_ = 0;
   bool header_is_row_ = false;
 };

@@ -1,9 +1,5 @@
-// The commands that read a data set and train nothing: info and convert.
-
 #include <future>
 
-#include "api/commands/generated_info.hpp"
-#include "api/commands/model_info.hpp"
 #include "api/commands/shared.hpp"
 #include "api/commands/summary.hpp"
 #include "core/names.hpp"
@@ -12,18 +8,6 @@
 
 namespace napgnn {
 namespace {
-
-Outcome run_info(Call call) {
-  DataSource source = source_of(call, 0);
-  source.options = take_data_options(call.options);
-  if (!source.loaded && source.options.empty()) {
-    if (std::optional<Outcome> described = describe_generated(source.name)) return *described;
-    if (std::optional<Outcome> described = describe_model(source.name)) return *described;
-  }
-  const Dataset data = planned_data(std::move(source), DataUse::kConvert, call.notify);
-  const Statistics statistics = compute_statistics(data);
-  return describe_dataset(data, count_edges(data), &statistics);
-}
 
 Outcome run_convert(Call call) {
   DataSource source = source_of(call, 0);
@@ -45,17 +29,6 @@ Outcome run_convert(Call call) {
 }
 
 }  // namespace
-
-Command info_command() {
-  return {
-      "info",
-      "Describe a data set or a model",
-      "napgnn info examples/clubs",
-      {{"DATASET",
-        "A file, a folder, an archive, a fetched name, a model, or a generator: try clrs, salsa or task"}},
-      data_options(),
-      run_info};
-}
 
 Command convert_command() {
   return {

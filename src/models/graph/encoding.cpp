@@ -109,6 +109,7 @@ Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::
   encoding.label = {fitted.name,  fitted.categorical, fitted.categories,
                     fitted.shift, fitted.scale,       fitted.fallback};
   encoding.label.notation = fitted.notation;
+  encoding.label.unit = fitted.unit;
   encoding.label.any_spelling = fitted.any_spelling && edges.plan_version > 1;
   encoding.positive = positive_class(data, *label, train_rows);
   return encoding;

@@ -40,9 +40,9 @@ struct ColumnEncoding {
   std::vector<Warp> warps;
   std::vector<double> least, most;  ///< For each number: its range in training.
   std::vector<int64_t>
-      flagged;                ///< The numbers that had gaps. Each has one more input, 1 where it is missing.
-  std::string notation;       ///< As in Column.
-  bool any_spelling = false;  ///< A category also matches in another letter case.
+      flagged;                 ///< The numbers that had gaps. Each has one more input, 1 where it is missing.
+  std::string notation, unit;  ///< As in Column.
+  bool any_spelling = false;   ///< A category also matches in another letter case.
 
   int64_t width() const { return categorical ? std::ssize(categories) : std::ssize(shift); }
   int64_t input_width() const { return width() + std::ssize(flagged); }

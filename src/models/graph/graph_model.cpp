@@ -32,7 +32,8 @@ Json column_to_json(const ColumnEncoding& column) {
           {"least", column.least},
           {"most", column.most},
           {"flagged", column.flagged},
-          {"notation", column.notation}};
+          {"notation", column.notation},
+          {"unit", column.unit}};
 }
 
 /// What version 1 lacks is empty.
@@ -51,6 +52,7 @@ ColumnEncoding column_from_json(const Json& json) {
     json.at("most").get_to(column.most);
     json.at("flagged").get_to(column.flagged);
     json.at("notation").get_to(column.notation);
+    json.at("unit").get_to(column.unit);
     for (const Json& warp : json.at("warps"))
       column.warps.push_back({warp.at("index"), warp.at("center"), warp.at("spread"), warp.at("asinh")});
   }

@@ -57,6 +57,12 @@ void conform(Column& column, const ColumnEncoding& expected, std::vector<std::st
     if (!column.remark.empty())
       notify(concat(source, ": in the column '", column.name, "', ", column.remark));
   }
+  if (!column.unit.empty() && !expected.unit.empty() &&
+      lower_case(column.unit) != lower_case(expected.unit)) {
+    fail(source, kMisfit, "the column '", column.name, "' is in ", excerpt(column.unit),
+         "; the model was trained on ", excerpt(expected.unit), ", so convert it to that");
+  }
+  if (is_date_notation(expected.notation)) read_numbers_as_dates(column);
   if (expected.categorical) column = as_categories(column);
 }
 
@@ -110,8 +116,10 @@ MatchedColumns match_columns(const std::vector<Column>& columns, const std::vect
 }
 
 std::vector<int32_t> match_categories(const Column& column, const ColumnEncoding& encoding) {
+  if (!column.categorical) return {};
   std::unordered_map<std::string_view, int32_t> exact;
   for (int32_t i = 0; i < encoding.width(); ++i) exact[encoding.categories[i]] = i;
+  const auto key = is_two_valued(encoding.categories) ? truth_key : folded;
   std::unordered_map<std::string, int32_t> loose;
   std::vector<int32_t> matches;
   for (const std::string& category : column.categories) {
@@ -121,10 +129,10 @@ std::vector<int32_t> match_categories(const Column& column, const ColumnEncoding
     }
     const bool unfilled = loose.empty();
     for (int32_t i = 0; unfilled && i < encoding.width(); ++i) {
-      const auto [entry, is_new] = loose.emplace(folded(encoding.categories[i]), i);
+      const auto [entry, is_new] = loose.emplace(key(encoding.categories[i]), i);
       if (!is_new) entry->second = kMissingCode;  // The model tells these spellings apart.
     }
-    const auto match = encoding.any_spelling ? loose.find(folded(category)) : loose.end();
+    const auto match = encoding.any_spelling ? loose.find(key(category)) : loose.end();
     matches.push_back(match == loose.end() ? kMissingCode : match->second);
   }
   return matches;

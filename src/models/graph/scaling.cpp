@@ -132,6 +132,7 @@ ColumnEncoding fit_column(const Column& column, const std::vector<int64_t>& rows
                              .categorical = column.categorical,
                              .categories = column.categories,
                              .notation = column.notation,
+                             .unit = column.unit,
                              .any_spelling = column.categorical};
   if (column.categorical) return encoding;
   std::vector<NumberSurvey> numbers = survey_column(column, rows, scaling == Scaling::kByShape);

@@ -23,15 +23,21 @@ bool has_names(const Dataset& data, Level level) {
   return are_names(level == Level::kNode && data.num_graphs() == 1 ? data.node_ids : data.graph_ids);
 }
 
-std::vector<uint64_t> id_keys(const Dataset& data, Level level) {
+std::vector<uint64_t> id_keys(const Dataset& data, Level level, bool any_spelling) {
+  const auto id = [any_spelling](const std::vector<std::string>& ids, int64_t row) {
+    if (!any_spelling || ids.empty()) return id_at(ids, row);
+    const std::string_view text = ids[row];
+    return text.empty() ? std::string()
+                        : folded(text.substr(std::min(text.find_first_not_of('0'), text.size() - 1)));
+  };
   std::vector<uint64_t> keys;
   for (int64_t graph = 0; graph < data.num_graphs(); ++graph) {
     Hash of_graph;
-    if (level == Level::kGraph || data.num_graphs() > 1) of_graph.add(id_at(data.graph_ids, graph));
+    if (level == Level::kGraph || data.num_graphs() > 1) of_graph.add(id(data.graph_ids, graph));
     if (level == Level::kGraph) keys.push_back(of_graph.value());
     for (int64_t node = data.node_offsets[graph];
          level == Level::kNode && node < data.node_offsets[graph + 1]; ++node)
-      keys.push_back(Hash(of_graph).add(id_at(data.node_ids, node)).value());
+      keys.push_back(Hash(of_graph).add(id(data.node_ids, node)).value());
   }
   return keys;
 }

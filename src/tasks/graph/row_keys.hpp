@@ -10,7 +10,8 @@ namespace napgnn {
 /// Whether the ids are more than numbers that count the rows.
 bool has_names(const Dataset& data, Level level);
 
-std::vector<uint64_t> id_keys(const Dataset& data, Level level);
+/// With `any_spelling`, neither letter case nor leading zeros count, since spreadsheets change them.
+std::vector<uint64_t> id_keys(const Dataset& data, Level level, bool any_spelling);
 
 /// Of each row's value, whatever its letter case.
 std::vector<uint64_t> value_keys(const Column& column);

@@ -77,16 +77,23 @@ void respect_seen_rows(RunPlan& plan, RowParts& rows) {
 /// It looks at no test label.
 void leave_out_copies(RunPlan& plan, const Options& earlier_settings) {
   const Label label = require_label(plan.data);
+  if (label.level != Level::kNode) return;
   std::vector<int64_t> rows = plan.parts[kTrain].rows;
   rows.insert(rows.end(), plan.parts[kVal].rows.begin(), plan.parts[kVal].rows.end());
-  for (Column& column : plan.data.node_columns) {
-    if (label.level != Level::kNode || column.role != Role::kFeature || column.name == kFeaturesName)
-      continue;
-    const bool named = lists_column(plan.data.settings, "features", column.name) ||
-                       lists_column(earlier_settings, "features", column.name);
-    if (named || !copies_label(column, *label.column, rows)) continue;
-    column.role = Role::kAttribute;
-    column.remark = "it nearly copies the label";
+  for (std::vector<Column>* columns : {&plan.data.node_columns, &plan.data.edge_columns}) {
+    for (Column& column : *columns) {
+      if (column.role != Role::kFeature || column.name == kFeaturesName ||
+          &column == find_directions(plan.data) ||
+          lists_column(plan.data.settings, "features", column.name) ||
+          lists_column(earlier_settings, "features", column.name))
+        continue;
+      if (!(columns == &plan.data.node_columns
+                ? copies_label(column, *label.column, rows)
+                : copies_label_of_an_end(plan.data, column, *label.column, rows)))
+        continue;
+      column.role = Role::kAttribute;
+      column.remark = "it nearly copies the label";
+    }
   }
 }
 

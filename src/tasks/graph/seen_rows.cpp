@@ -68,7 +68,7 @@ SeenRows SeenRows::of_model(const TensorFile& file) {
     seen.incomplete = json.at("incomplete");
     for (const Json& entry : json.at("runs")) {
       Run run = {entry.at("of_graphs") ? Level::kGraph : Level::kNode, entry.at("named"), entry.at("columns"),
-                 std::min(entry.at("rounds").get<int>(), kFarthestRounds)};
+                 std::min(entry.at("rounds").get<int>(), kFarthestRounds), entry.at("any_spelling")};
       for (std::string_view text = entry.at("rows").get_ref<const std::string&>();
            text.size() >= kRowLetters;) {
         run.rows.push_back({take_letters(text, kKeyLetters), take_letters(text, kKeyLetters),
@@ -98,6 +98,7 @@ std::string SeenRows::text() const {
                     {"named", run.named},
                     {"columns", run.columns},
                     {"rounds", run.rounds},
+                    {"any_spelling", run.any_spelling},
                     {"rows", std::move(rows)}});
   }
   return Json{{"incomplete", incomplete}, {"runs", std::move(runs)}}.dump(-1, ' ', false,
@@ -110,7 +111,9 @@ void SeenRows::add_run(const Dataset& data, const Encoding& encoding, const RowP
   std::vector<uint64_t> contents = content_keys(data, run.level, run.columns, 0);
   if (run.level == Level::kGraph || repeated_share(contents) > kFewRepeats)
     contents = content_keys(data, run.level, run.columns, run.rounds = kFarthestRounds);
-  const std::vector<uint64_t> ids = id_keys(data, run.level);
+  std::vector<uint64_t> ids = id_keys(data, run.level, true);
+  run.any_spelling = repeated_share(ids) == 0;
+  if (!run.any_spelling) ids = id_keys(data, run.level, false);
   const std::vector<uint64_t> labels = value_keys(*require_label(data).column);
   for (size_t row = 0; row < parts.size(); ++row) {
     if (const std::optional<Part> part = parts[row]) {
@@ -122,7 +125,7 @@ void SeenRows::add_run(const Dataset& data, const Encoding& encoding, const RowP
 }
 
 void SeenRows::match_run(const Run& run, const Dataset& data, const Column* label, RowParts& parts) {
-  const std::vector<uint64_t> ids = id_keys(data, run.level);
+  const std::vector<uint64_t> ids = id_keys(data, run.level, run.any_spelling);
   std::unordered_map<uint64_t, const Row*> by_id;
   for (const Row& row : run.rows) by_id[row.id] = &row;
   std::vector<std::pair<size_t, const Row*>> same_id;

@@ -42,6 +42,7 @@ class SeenRows {
     bool named = false;                ///< Its ids are more than numbers of rows.
     std::vector<std::string> columns;  ///< The inputs that give the content.
     int rounds = 0;                    ///< How far the content reaches into a row's surroundings.
+    bool any_spelling = false;         ///< No two of its ids differ only in their spelling.
     std::vector<Row> rows;
   };
 
