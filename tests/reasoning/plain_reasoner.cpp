@@ -88,7 +88,7 @@ class PlainRun {
       });
       return add(layer(0, top), layer(1, g_));
     }
-    const Matrix own = layer(0, y_);
+    Matrix own = layer(0, y_);
     if (probe.type == ProbeType::kMaskOne) return {1, n_, own.values};
     if (probe.location == Location::kNode && !is_pointer(probe)) return own;
     const Matrix other = layer(1, y_);
@@ -100,7 +100,7 @@ class PlainRun {
       const Matrix logits = {n_, n_, layer(3, maxima).values};
       return probe.type == ProbeType::kPermutationPointer ? plain_sinkhorn(logits) : logits;
     }
-    const Matrix sums = for_pairs(own.cols, [&](int64_t i, int64_t j, int64_t c) {
+    Matrix sums = for_pairs(own.cols, [&](int64_t i, int64_t j, int64_t c) {
       return own(i, c) + other(j, c) + pair(i * n_ + j, c);
     });
     if (!is_pointer(probe)) return sums;

@@ -211,6 +211,7 @@ TaskSource open_sequences(TaskRequest request) {
   }};
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other kinds take the data out of the request.
 Json evaluate_sequence_model(ModelRequest request) {
   const TensorFile& file = request.model;
   const std::string name = sequence_task_name(request.data.name);
