@@ -19,7 +19,7 @@ def test_version_2_of_a_run_predicts_and_resumes(tmp_path):
         expected["probability_yes"].astype(float), abs=1e-4
     )
 
-    loss = pytest.approx(0.5066286325454712, abs=1e-3)  # Of an unbroken run, when the files were made.
+    loss = pytest.approx(0.520227, abs=1e-3)  # Of an unbroken run, when the files were made.
     for flags in (["--config", RUNS / "graph-v2/config.json"], ["--out", run, "--resume"]):
         assert command("train", RUNS / "accounts", *flags, "--epochs", 8)["loss"] == loss
 

@@ -55,6 +55,19 @@ void rescale_head(const Parameters& parameters, double scale, const std::vector<
   }
 }
 
+/// Sets to 0 what the edges' two marks of direction add to a message. At a random start that drowns the
+/// senders' rows, which costs accuracy wherever the direction says little.
+void start_undirected(const Parameters& parameters) {
+  for (const Parameter& parameter : parameters.list()) {
+    if (parameter.section != Section::kEdgeInput || parameter.name.ends_with(".table")) continue;
+    const int64_t width = parameter.value.cols();
+    std::vector<float> values = parameter.value.to_host();
+    for (auto end = values.end(); end != values.begin(); end -= width)
+      std::fill(end - (parameter.is_vector ? width : std::min<int64_t>(2, width)), end, 0);
+    parameter.value.assign(values);
+  }
+}
+
 /// For each node its degree without loops, or for each graph its size, on a scale of 0, 1, 2, 3-4, 5-8 ...
 std::vector<uint8_t> size_groups(const Dataset& data, Level level) {
   std::vector<uint64_t> sizes(level == Level::kNode ? data.num_nodes() : data.num_graphs());
@@ -90,6 +103,7 @@ class GraphTask final : public Task {
     }
     options_.metric = metric_->name;
     table_.push_back(describe_network(options_));
+    if (model_.encoding().direction_inputs) start_undirected(model_.network().parameters());
     // Otherwise the first epochs go to learning how rare a class is.
     if (calibrates())
       rescale_head(model_.network().parameters(), 1, prior_logits(scorer_.truth(parts_[kTrain])));
