@@ -74,7 +74,8 @@ void make_undirected(Dataset& data, int plan_version, const Notify& notify) {
     unmatched += direction;
   }
   data.directed = false;
-  notify("made undirected, dropping " + counted(drop_edges(data, dropped), "reverse edge"));
+  if (const int64_t count = drop_edges(data, dropped); count > 0)
+    notify("made undirected, dropping " + counted(count, "reverse edge"));
 }
 
 void drop_duplicates(Dataset& data, const Notify& notify) {

@@ -1,9 +1,10 @@
-"""Loads a Conda environment's own C++ library, before the native module loads the system's.
+"""Loads a Conda environment's own C++ and OpenSSL libraries, before the native module loads the system's.
 
-A process gets only one. If that were the system's older one, Conda's PyTorch could no longer be imported.
+A process gets only one of each. If that were the system's older one, Conda's packages would fail to load.
 """
 
 import ctypes
+import ssl  # noqa: F401
 import sys
 from collections.abc import Iterable
 from pathlib import Path

@@ -81,6 +81,7 @@ TEST_CASE("matrices, lists and tables of other shapes are not taken for edges") 
        {"a.txt", "0 1 2 3 4 5\n1 2 3 4 5 0\n", "it has two long rows"},
        {"a.txt", "#x.py\n# GMT Mon Jan 1 2024\n# \n0 1 2\n1 2 0\n2 1 0\n", "it looks like an adjacency list"},
        {"a.tsv", "0\t1,2\n1\t2\n2\t0,1\n", "it looks like an adjacency list"},
+       {"a.txt", "s d id\nw t 1\nr\nx y 5\nu y 9\n", "it looks like a table of nodes"},
        {"a.txt", "4\n1 2\n2 3\n", "line 1: 1 value where an edge needs two; if it is a count"},
        {"a.txt", "Ann Lee E1\nAnn Lee E2\nBob Fox E1\nBob Fox E3\n", "the names hold blanks"},
        {"a.txt", "1385982020 3 17\n1385982040 17 3\n", "its first column may hold times or ids"},

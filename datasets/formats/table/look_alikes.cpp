@@ -22,7 +22,7 @@ bool could_be_ends(const TableStart& table, const std::vector<Survey>& values, E
   const TableStart::Names& names = table.header;
   const auto [i, j] = pair;
   const auto differs = [&](const TableStart::Row& row) {
-    return pair[1] < row.fields.size() && row.fields[pair[0]] != row.fields[pair[1]];
+    return std::max(pair[0], pair[1]) < row.fields.size() && row.fields[pair[0]] != row.fields[pair[1]];
   };
   if (!may_hold_ids(table, i) || !may_hold_ids(table, j) ||
       2 * std::count_if(table.rows.begin(), table.rows.end(), differs) < std::ssize(table.rows))
@@ -204,7 +204,7 @@ void refuse_false_ends(const TextFile& file, const TableStart& table, const Ends
          "and --from matrix reads one; or if its rows are edges, give --endpoints FROM,TO");
   }
   if (bare && table.rows.size() == 2 && table.width > 5 && values[2].numbers && values[3].numbers &&
-      !is_fraction(table.rows[0].fields[2]))
+      may_hold_ids(table, 2))
     fail(file.place(),
          "it has two long rows, as an edge_index has; save its transpose, with one edge in each row");
   if (bare && ends == Ends{0, 1} && table.width > 2 && holds_unix_times(table, 0) &&
