@@ -202,6 +202,7 @@ TEST_CASE("as other programs' documentation has it") {
   check_cases(
       {{"a.graphml", "<!DOCTYPE graphml [<!ENTITY b \"O'Neil\"><!ENTITY a \"&b; &amp; Co\">]>" + graph,
         "nodes O'Neil & Co\n"},
+       {"a.graphml", "<!DOCTYPE graphml><", "line 1", {{"from", "graphml"}}},
        {"a.graphml", "<!DOCTYPE graphml [<!ENTITY a SYSTEM \"other.txt\">]>" + graph,
         "the entity 'a' lies in another file"},
        {"a.graphml", "<!DOCTYPE graphml [<!ENTITY a \"&a;\">]>" + graph, "its entities nest more than"},

@@ -17,7 +17,7 @@ class Entities {
     const std::string_view text = file.text();
     const size_t start = text.substr(0, 1 << 16).find("<!DOCTYPE");
     body_ = start == text.npos ? 0 : start;
-    for (size_t at = start; (at = text.find('<', at + 1)) != text.npos && start != text.npos &&
+    for (size_t at = start; start != text.npos && (at = text.find('<', at + 1)) < text.size() - 1 &&
                             (text[at + 1] == '!' || text[at + 1] == '?');) {
       if (text.substr(at).starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
       if (!text.substr(at).starts_with(kDeclaration)) continue;
