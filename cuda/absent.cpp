@@ -9,4 +9,6 @@ std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> /*str
   fail(concat("cuda:", index), "this build has no CUDA support");
 }
 
+int count_gpus() { return 0; }
+
 }  // namespace napgnn

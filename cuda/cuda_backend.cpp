@@ -11,8 +11,15 @@ CudaBackend::CudaBackend(int index, std::optional<cudaStream_t> callers)
       memory_({.allocate = [this](size_t bytes) { return stream.allocate(bytes); },
                .free = [this](void* data) { stream.free(data); },
                .name = "GPU memory",
-               .host_readable = kEmulated}),
-      blas_(stream) {}
+               .host_readable = kEmulated}) {
+  // A program that lends its stream has its own products, and perhaps another version of cuBLAS.
+  if (!callers) blas();
+}
+
+Blas& CudaBackend::blas() {
+  const std::lock_guard lock(blas_mutex_);
+  return blas_ ? *blas_ : blas_.emplace(stream);
+}
 
 std::string CudaBackend::description() const {
   const cudaDeviceProp& gpu = stream.properties();
@@ -27,13 +34,20 @@ void CudaBackend::matmul(const Product& product, View out) {
     rest.accumulate = true;
   }
   if (product.a.size() > 0) {
-    blas_.multiply(rest, out);
+    blas().multiply(rest, out);
   } else if (!rest.accumulate) {
     fill(0, out);
   }
 }
 
 }  // namespace gpu
+
+int count_gpus() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
 
 std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> stream) {
   const auto backend = std::make_shared<gpu::CudaBackend>(

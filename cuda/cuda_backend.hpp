@@ -66,8 +66,11 @@ class CudaBackend final : public Backend {
   DeviceStream stream;
 
  private:
+  Blas& blas();
+
   MemoryPool memory_;
-  Blas blas_;
+  std::mutex blas_mutex_;
+  std::optional<Blas> blas_;
 };
 
 }  // namespace napgnn::gpu

@@ -38,31 +38,36 @@ HostTeam team_of(const std::string& path) {
   return library == nullptr ? nullptr : reinterpret_cast<HostTeam>(dlsym(library, "GOMP_parallel"));
 }
 
-Attention attention_of(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
+/// `width` is that of one head of q and k, which sets the scale of the logits even where they are given.
+Attention attention_of(const Graph& graph, const std::string& weighting, int64_t heads, int64_t width,
+                       const Arrays& in) {
   const AttentionOptions options = {.weighting = find_named(kWeightings, "weighting", weighting).id,
                                     .heads = heads};
   return {.weighting = options.weighting,
-          .constants = checked_constants("attention", graph.backend(), options, view_of(in, "q").cols),
+          .constants = checked_constants("attention", graph.backend(), options, heads * width),
           .heads = heads,
           .q = view_of(in, "q"),
           .k = view_of(in, "k"),
+          .logits = view_of(in, "logits"),
           .values = {view_of(in, "v"), view_of(in, "edges")},
           .gain = view_of(in, "gain").data,
           .bias = view_of(in, "bias").data};
 }
 
-void attend(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
-  graph.backend().attend(attention_of(graph, weighting, heads, in), graph.incoming(), view_of(in, "out"),
-                         {view_of(in, "normalized"), view_of(in, "scales")});
+void attend(const Graph& graph, const std::string& weighting, int64_t heads, int64_t width,
+            const Arrays& in) {
+  graph.backend().attend(attention_of(graph, weighting, heads, width, in), graph.incoming(),
+                         view_of(in, "out"), {view_of(in, "normalized"), view_of(in, "scales")});
 }
 
-void attend_backward(const Graph& graph, const std::string& weighting, int64_t heads, const Arrays& in) {
+void attend_backward(const Graph& graph, const std::string& weighting, int64_t heads, int64_t width,
+                     const Arrays& in) {
   const AttentionGrads grads = {view_of(in, "d_q"),
                                 view_of(in, "d_k"),
                                 view_of(in, "d_logits"),
                                 {view_of(in, "d_v"), view_of(in, "d_edges")},
                                 view_of(in, "d_affine")};
-  graph.backend().attend_backward(attention_of(graph, weighting, heads, in), graph.incoming(),
+  graph.backend().attend_backward(attention_of(graph, weighting, heads, width, in), graph.incoming(),
                                   grads.k || grads.values.nodes ? &graph.outgoing() : nullptr,
                                   {view_of(in, "normalized"), view_of(in, "scales")}, view_of(in, "d_out"),
                                   grads);

@@ -7,18 +7,22 @@
 
 namespace napgnn {
 
-std::shared_ptr<Backend> open_device(const std::string& name, int threads, const Notify& notify) {
+std::shared_ptr<Backend> open_device(const std::string& name, int threads, const Notify& notify,
+                                     int64_t local_rank) {
   constexpr int kMostThreads = 1024;
   if (threads < 0 || threads > kMostThreads)
     fail_usage("--threads is ", threads, "; expected 0 to ", kMostThreads);
-  if (name == "cuda") return make_cuda_backend();
+  const auto own_gpu = [local_rank] {
+    return make_cuda_backend(static_cast<int>(local_rank % std::max(1, count_gpus())));
+  };
+  if (name == "cuda") return own_gpu();
   if (name.starts_with("cuda:")) {
     return make_cuda_backend(
         parse_option<uint16_t>("the N of --device cuda:N", name.substr(name.find(':') + 1)));
   }
   if (name == "auto") {
     try {
-      return make_cuda_backend();
+      return own_gpu();
     } catch (const Error& error) {
       if (notify) notify(concat("using the CPU (", error.what(), ")"));
     }

@@ -186,6 +186,24 @@ TEST_CASE("devices are opened by name") {
     CHECK_THROWS_AS(open_device(name, 1, no_note), UsageError);
 }
 
+TEST_CASE("the ranks of a machine take its GPUs in turn") {
+  CHECK(open_device("auto", 1, ignore_note, 2)->name() == "cuda:2");
+  CHECK(open_device("cuda", 1, ignore_note, 4)->name() == "cuda:1");
+  CHECK(open_device("cuda:0", 1, ignore_note, 2)->name() == "cuda:0");
+  const OnMachine bound({.gpus = 1});  // As Slurm's --gpus-per-task leaves it.
+  CHECK(open_device("auto", 1, ignore_note, 2)->name() == "cuda:0");
+}
+
+TEST_CASE("a back end on a caller's stream needs cuBLAS only for products") {
+  const OnMachine there({.has_cublas = false});
+  const gpu::DeviceStream callers(0);
+  const auto backend = make_cuda_backend(0, callers.get());
+  const Tensor x = Tensor::filled(*backend, 1, 1, 7);
+  CHECK(x.to_host()[0] == 7);
+  CHECK_THROWS_WITH(backend->matmul({x.view(), x.view()}, Tensor(*backend, 1, 1).view()),
+                    Mentions("cannot load cuBLAS"));
+}
+
 TEST_CASE("checkpoints and models move between devices") {
   const Dataset data = ring_graphs(20, Level::kGraph, Answer::kNumbers);
   const Options settings = overlay(small_model(), {{"steps", "6"}, {"dropout", "0.1"}, {"lr", "0.01"}});

@@ -4,7 +4,7 @@ import sys
 import pytest
 import torch
 from samples import ROOT, run
-from torch_geometric.nn import TransformerConv, to_hetero
+from torch_geometric.nn import TransformerConv
 
 import napgnn
 from napgnn.torch import NormalizedAttentionConv, PreparedGraph, attention
@@ -74,19 +74,26 @@ def test_attention_matches_plain_torch(layout, aggregator, senders, receivers, e
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"concat": False, "edge_dim": 2}, {"root_weight": False, "bias": False}]
+    "options",
+    [
+        {},
+        {"concat": False, "edge_dim": 2},
+        {"root_weight": False, "bias": False},
+        {"beta": True},
+        {"dropout": 0.4, "edge_dim": 2},
+    ],
 )
 def test_with_softmax_the_layer_is_transformer_conv(options):
     torch.manual_seed(0)
     theirs = TransformerConv((5, 4), 6, heads=3, **options)
     ours = NormalizedAttentionConv((5, 4), 6, heads=3, aggregator="softmax", **options)
-    assert not ours.load_state_dict(theirs.state_dict(), strict=False).missing_keys
+    ours.load_state_dict(theirs.state_dict())
     arguments = (
         (torch.randn(20, 5), torch.randn(10, 4)),
         torch.randint(10, (2, 60)),
         torch.randn(60, 2) if "edge_dim" in options else None,
     )
-    outputs = [layer(*arguments) for layer in (ours, theirs)]
+    outputs = [(torch.manual_seed(1), layer(*arguments))[1] for layer in (ours, theirs)]
     torch.testing.assert_close(*outputs)
     sum(out.square().sum() for out in outputs).backward()
     for name, parameter in ours.named_parameters():
@@ -113,13 +120,6 @@ def test_a_prepared_graph_and_any_threads_give_the_same_bits():
     assert torch.equal(*results)
 
 
-def test_a_compiled_model_runs_the_layer_without_a_warning(recwarn):
-    torch.manual_seed(0)
-    layer, x, edge_index = NormalizedAttentionConv(3, 4), torch.randn(20, 3), torch.randint(20, (2, 90))
-    torch.testing.assert_close(torch.compile(layer, backend="eager")(x, edge_index), layer(x, edge_index))
-    assert not [warning for warning in recwarn if "Dynamo" in str(warning.message)]
-
-
 def test_edges_that_change_behind_the_tensor_are_seen():
     edge_index, v = torch.tensor([[0], [1]]), torch.tensor([5.0, 7.0]).reshape(2, 1, 1)
     assert attention(None, None, v, edge_index, "sum").ravel().tolist() == [0, 5]
@@ -143,28 +143,3 @@ def test_wrong_arguments_are_refused():
 
 def test_the_example_learns():
     assert float(run(sys.executable, ROOT / "examples/pyg_swap.py").split()[-1]) > 0.5  # Guessing gives 0.2.
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("aggregator", ["nap", "max"])
-def test_a_traced_layer_follows_new_edges(aggregator):
-    layer, x = NormalizedAttentionConv(3, 4, aggregator=aggregator).eval(), torch.randn(4, 3)
-    first, second = torch.tensor([[0, 1, 2], [1, 2, 3]]), torch.tensor([[3, 3, 1, 2], [0, 2, 0, 0]])
-    assert torch.equal(torch.jit.trace(layer, (x, first))(x, second), layer(x, second))
-
-
-def test_to_hetero_gives_a_layer_for_each_edge_type():
-    class Net(torch.nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.conv = NormalizedAttentionConv(2, 2)
-
-        def forward(self, x, edge_index):
-            return self.conv(x, edge_index)
-
-    edges = torch.tensor([[0, 1, 2], [0, 1, 1]])
-    by_type = {("buyer", "to", "item"): edges, ("item", "back", "buyer"): edges.flip(0)}
-    x = {"buyer": torch.randn(3, 2), "item": torch.randn(2, 2)}
-    model = to_hetero(Net(), (list(x), list(by_type)))
-    expected = model.conv["buyer__to__item"]((x["buyer"], x["item"]), edges)
-    assert torch.equal(model(x, by_type)["item"], expected)

@@ -1,25 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import nullcontext
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
-from torch.utils.dlpack import to_dlpack
 
 from .._core import REDUCERS, WEIGHTINGS
 from .._errors import UsageError
-from ._graph import PreparedGraph, prepared
-
-Maybe: TypeAlias = Tensor | None
-Function = TypeVar("Function", bound=Callable[..., Tensor])
-
-
-def untraced(function: Function) -> Function:
-    """torch.compile cannot see through DLPack, so it compiles around this. The cast keeps the types."""
-    return cast(Function, torch.compiler.disable(function))
+from . import _operators
+from ._graph import PreparedGraph, operand
+from ._operators import Maybe
 
 
 def check_aggregator(name: str) -> None:
@@ -28,113 +18,8 @@ def check_aggregator(name: str) -> None:
         raise UsageError(f"unknown aggregator {name!r}; expected one of {', '.join(known)}")
 
 
-def as_rows(tensor: Tensor) -> Tensor:
-    """[rows, columns], copied only if a row's numbers do not lie side by side."""
-    rows = tensor.detach().flatten(1) if tensor.dim() > 1 else tensor.detach().unsqueeze(0)
-    return rows if rows.stride(1) == 1 and rows.stride(0) >= rows.shape[1] else rows.contiguous()
-
-
-def launch(graph: PreparedGraph, kernel: str, *arguments: object, **tensors: Maybe) -> None:
-    present = {name: as_rows(tensor) for name, tensor in tensors.items() if tensor is not None}
-    device = next(iter(present.values())).device
-    with torch.cuda.device(device) if device.type == "cuda" else nullcontext():
-        getattr(graph._on(device), kernel)(
-            *arguments, {name: to_dlpack(rows) for name, rows in present.items()}
-        )
-
-
-def room_for(tensor: Maybe, wanted: bool) -> Maybe:
-    return tensor.new_empty(tensor.shape) if tensor is not None and wanted else None
-
-
-class Attend(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any,
-        edge_index: Tensor | PreparedGraph,
-        weighting: str,
-        q: Tensor,
-        k: Tensor,
-        v: Tensor,
-        edges: Maybe,
-        gain: Maybe,
-        bias: Maybe,
-    ) -> Tensor:
-        graph = prepared(edge_index, len(v), len(q))
-        heads = q.shape[1]
-        out = q.new_empty(q.shape)
-        keeps = any(ctx.needs_input_grad)
-        normalized = q.new_empty(graph.num_edges, heads) if keeps else None
-        scales = q.new_empty(len(q), heads) if keeps else None
-        inputs = {
-            "q": q,
-            "k": k,
-            "v": v,
-            "edges": edges,
-            "gain": gain,
-            "bias": bias,
-            "normalized": normalized,
-            "scales": scales,
-        }
-        launch(graph, "attend", weighting, heads, out=out, **inputs)
-        ctx.graph, ctx.weighting, ctx.names = graph, weighting, list(inputs)
-        ctx.save_for_backward(*inputs.values())
-        return out
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_out: Tensor) -> tuple[Maybe, ...]:
-        inputs = dict(zip(ctx.names, ctx.saved_tensors, strict=True))
-        q = inputs["q"]
-        heads = q.shape[1]
-        names = ("q", "k", "v", "edges")
-        grads = {
-            f"d_{name}": room_for(inputs[name], wanted)
-            for name, wanted in zip(names, ctx.needs_input_grad[2:], strict=False)
-        }
-        shares = None if inputs["gain"] is None else q.new_empty(len(q), 2 * heads)
-        scratch = {"d_logits": q.new_empty(ctx.graph.num_edges, heads), "d_affine": shares}
-        launch(ctx.graph, "attend_backward", ctx.weighting, heads, d_out=d_out, **inputs, **grads, **scratch)
-        return (
-            None,
-            None,
-            *grads.values(),
-            *((None, None) if shares is None else shares.sum(0).split(heads)),
-        )
-
-
-class Pool(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, edge_index: Tensor | PreparedGraph, reducer: str, v: Tensor, edges: Maybe, receivers: Tensor
-    ) -> Tensor:
-        graph = prepared(edge_index, len(v), len(receivers))
-        out = v.new_empty(graph.num_receivers, *v.shape[1:])
-        ties = room_for(out, reducer in ("max", "min") and any(ctx.needs_input_grad))
-        launch(graph, "pool", reducer, v=v, edges=edges, out=out, ties=ties)
-        ctx.graph, ctx.reducer = graph, reducer
-        # Only max and min need the values again, to find which messages won.
-        ctx.save_for_backward(*((None,) * 4 if ties is None else (v, edges, out, ties)))
-        return out
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_out: Tensor) -> tuple[Maybe, ...]:
-        d_v, d_edges = (
-            d_out.new_empty(rows, *d_out.shape[1:]) if wanted else None
-            for rows, wanted in zip(
-                (ctx.graph.num_senders, ctx.graph.num_edges), ctx.needs_input_grad[2:], strict=False
-            )
-        )
-        kept = dict(zip(("v", "edges", "out", "ties"), ctx.saved_tensors, strict=True))
-        launch(ctx.graph, "pool_backward", ctx.reducer, d_out=d_out, d_v=d_v, d_edges=d_edges, **kept)
-        return (None, None, d_v, d_edges, None)
-
-
-def checked(name: str, tensor: Maybe, shape: tuple[int, ...], like: Tensor) -> Maybe:
+def checked(name: str, tensor: Tensor, shape: tuple[int, ...], like: Tensor) -> Tensor:
     """As float32. Half precision is widened, and double precision refused rather than silently lost."""
-    if tensor is None:
-        return None
     if tensor.dtype not in (torch.float32, torch.float16, torch.bfloat16):
         raise TypeError(f"{name} is {tensor.dtype}; expected float32, float16 or bfloat16")
     if tensor.shape != shape or tensor.device != like.device:
@@ -144,7 +29,96 @@ def checked(name: str, tensor: Maybe, shape: tuple[int, ...], like: Tensor) -> M
     return tensor.float()
 
 
-@untraced
+class Operands(NamedTuple):
+    """In float32. For a reducer, q only counts the receivers."""
+
+    edge_index: Tensor
+    q: Tensor
+    k: Maybe
+    v: Tensor
+    edges: Maybe
+    gain: Maybe
+    bias: Maybe
+
+
+def operands(
+    q: Maybe,
+    k: Maybe,
+    v: Tensor,
+    edge_index: Tensor | PreparedGraph,
+    aggregator: str,
+    gain: Maybe,
+    bias: Maybe,
+    edge_features: Maybe,
+) -> Operands:
+    check_aggregator(aggregator)
+    if v.dim() != 3 or 0 in v.shape[1:]:
+        raise UsageError(f"v is {list(v.shape)}; expected [nodes, heads, width]")
+    _, heads, width = v.shape
+    own = v.new_empty(edge_index.num_receivers, 0) if isinstance(edge_index, PreparedGraph) else v
+    receivers = own if q is None else q
+    ends = operand(edge_index, v.shape[0], receivers.shape[0])
+    values = checked("v", v, v.shape, v)
+    edges = (
+        None
+        if edge_features is None
+        else checked("edge_features", edge_features, (ends.shape[1], heads, width), v)
+    )
+    if aggregator in REDUCERS:
+        if gain is not None or bias is not None:
+            raise UsageError(f"{aggregator} takes no gain or bias")
+        return Operands(ends, receivers.detach(), None, values, edges, None, None)
+    if q is None or k is None:
+        raise UsageError(f"{aggregator} needs q and k")
+    if gain is not None or bias is not None:
+        gain = checked("gain", v.new_ones(heads) if gain is None else gain, (heads,), v)
+        bias = checked("bias", v.new_zeros(heads) if bias is None else bias, (heads,), v)
+    queries, keys = checked("q", q, (q.shape[0], heads, width), v), checked("k", k, v.shape, v)
+    return Operands(ends, queries, keys, values, edges, gain, bias)
+
+
+def may_need_gradients() -> bool:
+    """A recorded program may be trained later, whatever the mode in which it was recorded."""
+    return bool(torch.is_grad_enabled() or torch.compiler.is_exporting() or torch.jit.is_tracing())  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
+
+
+def pooled(given: Operands, edges: Maybe, reducer: str, with_v: bool) -> Tensor:
+    keeps = reducer in ("max", "min") and may_need_gradients()
+    out: Tensor = _operators.pool(given.edge_index, given.v, edges, given.q.detach(), reducer, with_v, keeps)[
+        0
+    ]
+    return out
+
+
+def fused(given: Operands, aggregator: str) -> Tensor:
+    if aggregator in REDUCERS:
+        return pooled(given, given.edges, aggregator, with_v=True)
+    out: Tensor = _operators.attend(*given, aggregator, may_need_gradients())[0]
+    return out
+
+
+def by_edge(given: Operands, aggregator: str, dropout: float, mask: Maybe) -> tuple[Tensor, Maybe]:
+    """The same result through a message for each edge, with the weights [edges, heads] before the dropout."""
+    senders, receivers = given.edge_index.to(given.v.device).unbind()
+
+    def sent(rows: Tensor) -> Tensor:
+        picked = rows.index_select(0, senders)
+        return picked if given.edges is None else picked + given.edges
+
+    messages, weights = sent(given.v), None
+    if given.k is not None:
+        logits = (given.q.index_select(0, receivers) * sent(given.k)).sum(2).float()
+        weights = _operators.normalize(
+            given.edge_index, logits, given.q.detach(), given.v.detach(), aggregator
+        )[0]
+        if given.gain is not None:
+            weights = given.gain * weights + given.bias
+        messages = messages * torch.nn.functional.dropout(weights, dropout).unsqueeze(2)
+    if mask is not None:
+        messages = messages * checked("the edge mask", mask, messages.shape[:1], messages).view(-1, 1, 1)
+    return pooled(given, messages, aggregator if weights is None else "sum", with_v=False), weights
+
+
 def attention(
     q: Maybe,
     k: Maybe,
@@ -168,28 +142,4 @@ def attention(
     gain and bias are [heads], by default 1 and 0. "sum", "mean", "max" and "min" pool v, and q and k may be
     None. edge_features, [edges, heads, width], are added to each edge's k and v.
     """
-    check_aggregator(aggregator)
-    if v.dim() != 3 or 0 in v.shape[1:]:
-        raise UsageError(f"v is {list(v.shape)}; expected [nodes, heads, width]")
-    _, heads, width = v.shape
-    own = v.new_empty(edge_index.num_receivers, 0) if isinstance(edge_index, PreparedGraph) else v
-    receivers = own if q is None else q  # Only its rows count here.
-    graph = prepared(edge_index, len(v), len(receivers))
-    values = checked("v", v, v.shape, v)
-    edges = checked("edge_features", edge_features, (graph.num_edges, heads, width), v)
-    # A trace replays the functions below, so they must get the edges themselves.
-    source = edge_index if torch.jit.is_tracing() else graph  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
-    out: Tensor
-    if aggregator in REDUCERS:
-        if gain is not None or bias is not None:
-            raise UsageError(f"{aggregator} takes no gain or bias")
-        out = Pool.apply(source, aggregator, values, edges, receivers.detach())
-        return out.to(v.dtype)
-    if q is None or k is None:
-        raise UsageError(f"{aggregator} needs q and k")
-    if gain is not None or bias is not None:
-        gain = checked("gain", v.new_ones(heads) if gain is None else gain, (heads,), v)
-        bias = checked("bias", v.new_zeros(heads) if bias is None else bias, (heads,), v)
-    queries, keys = checked("q", q, (len(q), heads, width), v), checked("k", k, v.shape, v)
-    out = Attend.apply(source, aggregator, queries, keys, values, edges, gain, bias)
-    return out.to(v.dtype)
+    return fused(operands(q, k, v, edge_index, aggregator, gain, bias, edge_features), aggregator).to(v.dtype)

@@ -1,10 +1,12 @@
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.utils.dlpack import to_dlpack
+from torch.utils.weak import WeakIdKeyDictionary
 
 from .. import _core
 from .._errors import UsageError
@@ -21,19 +23,54 @@ def engine_key(device: torch.device) -> EngineKey:
     raise UsageError(f"the tensors are on {device}; expected cpu or cuda")
 
 
-@cache
+@lru_cache(maxsize=16)  # An older engine is freed with its last graph.
 def engine(key: EngineKey) -> _core.Engine:
     kind, number, stream = key
     return _core.Engine.cpu(number, torch._C.__file__) if kind == "cpu" else _core.Engine.cuda(number, stream)
 
 
 def check_edges(edge_index: Tensor) -> None:
-    if not isinstance(edge_index, Tensor) or edge_index.layout != torch.strided:
-        raise TypeError("edge_index must be a dense tensor, or a PreparedGraph")
-    if edge_index.dim() != 2 or len(edge_index) != 2 or edge_index.dtype not in (torch.int32, torch.int64):
+    if not isinstance(edge_index, Tensor):
+        raise TypeError("edge_index must be a tensor, or a PreparedGraph")
+    if (
+        edge_index.dim() != 2
+        or edge_index.shape[0] != 2
+        or edge_index.dtype not in (torch.int32, torch.int64)
+    ):
         raise UsageError(
             f"edge_index is {edge_index.dtype} {list(edge_index.shape)}; expected integers [2, edges]"
         )
+
+
+def edges_of_matrix(adj_t: Tensor) -> tuple[Tensor, Tensor]:
+    """The edge_index and the values of a sparse matrix with a row for each receiver, in the rows' order."""
+    entries = adj_t.to_sparse_coo().coalesce()
+    return entries.indices().flip(0), entries.values()
+
+
+class SortedEdges:
+    """What the kernels read in place of an edge_index: its edges by receiver, for each engine."""
+
+    def __init__(self, edge_index: Tensor, senders: int, receivers: int) -> None:
+        self.nodes = senders, receivers
+        self.ends = edge_index.cpu()
+        for name, ends, count in (("sender", self.ends[0], senders), ("receiver", self.ends[1], receivers)):
+            if len(ends) > 0 and (int(ends.min()) < 0 or int(ends.max()) >= count):
+                edge = int(((ends < 0) | (ends >= count)).nonzero()[0])
+                raise UsageError(f"edge {edge} has {name} {int(ends[edge])}; there are {count}, from 0")
+        self.ends = self.ends.to(torch.int32, memory_format=torch.contiguous_format, copy=True)
+        self.natives: dict[EngineKey, _core.Graph] = {}
+
+    def on(self, device: torch.device) -> _core.Graph:
+        key = engine_key(device)
+        if key not in self.natives:
+            self.natives[key] = _core.Graph(engine(key), *self.nodes, *map(to_dlpack, self.ends))
+        return self.natives[key]
+
+
+# An operator takes only tensors. So a PreparedGraph's edges are found by the storage of its private tensor,
+# and last for as long as that does, which a pending backward pass may prolong.
+by_storage = WeakIdKeyDictionary()  # type: ignore[no-untyped-call,unused-ignore]
 
 
 class PreparedGraph:
@@ -48,51 +85,64 @@ class PreparedGraph:
             num_nodes if isinstance(num_nodes, tuple) else (num_nodes, num_nodes)
         )
         self.num_edges: int = edge_index.shape[1]
-        edges = torch.empty(edge_index.shape, dtype=edge_index.dtype, device="cpu").copy_(edge_index)
-        for name, ends, count in (
-            ("sender", edges[0], self.num_senders),
-            ("receiver", edges[1], self.num_receivers),
-        ):
-            if self.num_edges > 0 and (int(ends.min()) < 0 or int(ends.max()) >= count):
-                edge = int(((ends < 0) | (ends >= count)).nonzero()[0])
-                raise UsageError(f"edge {edge} has {name} {int(ends[edge])}; there are {count}, from 0")
-        self._edges = edges
-        self._natives: dict[EngineKey, _core.Graph] = {}
+        with torch.inference_mode(False):  # A later call may have to save it for a backward pass.
+            self._edges = torch.empty(
+                edge_index.shape, dtype=edge_index.dtype, device=edge_index.device
+            ).copy_(edge_index)
+        self._sort()
 
-    def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_natives": {}}
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._sort()
 
-    def _on(self, device: torch.device) -> _core.Graph:
-        key = engine_key(device)
-        if key not in self._natives:
-            src, dst = (to_dlpack(ends.int()) for ends in self._edges)
-            self._natives[key] = _core.Graph(engine(key), self.num_senders, self.num_receivers, src, dst)
-        return self._natives[key]
+    def _sort(self) -> None:
+        by_storage[self._edges.untyped_storage()] = SortedEdges(
+            self._edges, self.num_senders, self.num_receivers
+        )
 
 
 latest: PreparedGraph | None = None
 
 
-def prepared(edge_index: Tensor | PreparedGraph, senders: int, receivers: int) -> PreparedGraph:
+def prepared(edge_index: Tensor, senders: int, receivers: int) -> PreparedGraph:
     """The layers of a model get the same edges one after another, so the last graph is kept."""
     global latest
+    graph = latest
+    # By its values, since a tensor can change without a trace through a NumPy view.
+    if (
+        graph is None
+        or (graph.num_senders, graph.num_receivers, graph._edges.dtype, graph._edges.device)
+        != (senders, receivers, edge_index.dtype, edge_index.device)
+        or not torch.equal(graph._edges, edge_index)
+    ):
+        graph = latest = PreparedGraph(edge_index, (senders, receivers))
+    return graph
+
+
+def operand(edge_index: Tensor | PreparedGraph, senders: int, receivers: int) -> Tensor:
+    """The tensor that stands for these edges in an operator."""
     if isinstance(edge_index, PreparedGraph):
         if (edge_index.num_senders, edge_index.num_receivers) != (senders, receivers):
             raise UsageError(
                 f"the graph has {edge_index.num_senders} senders and {edge_index.num_receivers} receivers, "
                 f"and the tensors have rows for {senders} and {receivers}"
             )
-        return edge_index
+        return edge_index._edges
+    if isinstance(edge_index, Tensor) and edge_index.layout != torch.strided:
+        if edge_index.shape[:2] != (receivers, senders):
+            raise UsageError(
+                f"the sparse matrix is {list(edge_index.shape)}; expected [{receivers}, {senders}]"
+            )
+        edge_index, _ = edges_of_matrix(edge_index)
     check_edges(edge_index)
-    if torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
-        return PreparedGraph(edge_index, (senders, receivers))  # A trace cannot refer to kept tensors.
-    graph = latest
-    # By its values, since a tensor can change without a trace through a NumPy view.
-    if (
-        graph is None
-        or (graph.num_senders, graph.num_receivers, graph._edges.dtype)
-        != (senders, receivers, edge_index.dtype)
-        or not torch.equal(graph._edges, edge_index.cpu())
-    ):
-        graph = latest = PreparedGraph(edge_index, (senders, receivers))
-    return graph
+    # A recorded program must follow new edges, so it leaves the preparing to the operator.
+    if torch.compiler.is_compiling() or torch.jit.is_tracing():  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
+        return edge_index
+    return prepared(edge_index, senders, receivers)._edges
+
+
+def sorted_edges(edge_index: Tensor, senders: int, receivers: int) -> SortedEdges:
+    found: SortedEdges | None = by_storage.get(edge_index.untyped_storage())  # type: ignore[no-untyped-call,unused-ignore]
+    if found is None or found.nodes != (senders, receivers) or found.ends.shape != edge_index.shape:
+        found = by_storage[prepared(edge_index, senders, receivers)._edges.untyped_storage()]
+    return found

@@ -62,12 +62,8 @@ int threads_for(const Options& device, const Call& call) {
 }
 
 std::shared_ptr<Backend> open_call_device(const Options& device, const Call& call) {
-  const std::string name = value_of(device, "device", "auto");
-  const int threads = threads_for(device, call);
-  std::shared_ptr<Backend> backend = open_device(name, threads, call.inform);
-  if (backend->name() == "cpu" || name.starts_with("cuda:") || call.rank_on_machine.index == 0)
-    return backend;
-  return open_device(concat("cuda:", call.rank_on_machine.index), threads, call.inform);
+  return open_device(value_of(device, "device", "auto"), threads_for(device, call), call.inform,
+                     call.rank_on_machine.index);
 }
 
 DataSource source_of(Call& call, size_t place) { return {call.arguments[place], std::move(call.loaded)}; }
