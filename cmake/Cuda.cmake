@@ -23,17 +23,32 @@ endif()
 if(NAPGNN_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${NAPGNN_NVCC})
 endif()
-if(NOT DEFINED NAPGNN_CUDA_ARCHITECTURES)
-  # Code for sm_80 also runs on sm_86 and sm_89.
-  set(NAPGNN_CUDA_ARCHITECTURES "75;80;90" CACHE STRING "GPUs to compile for, oldest first; newer ones use its PTX")
-endif()
-list(GET NAPGNN_CUDA_ARCHITECTURES 0 oldest_architecture)
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES ${oldest_architecture})  # For CMake's own trial of the compiler.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75)  # For CMake's own trial of the compiler.
+  set(chooses_architectures ON)
 endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # Targets link CUDA::cudart_static by name.
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
+if(NOT DEFINED NAPGNN_CUDA_ARCHITECTURES)
+  set(architectures 75 80 90)  # Code for sm_80 also runs on sm_86 and sm_89.
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100)  # For sm_120, ptxas spills a register in attend_receivers_kernel.
+  endif()
+  if(NOT chooses_architectures)
+    set(asked ${CMAKE_CUDA_ARCHITECTURES})
+    if(asked STREQUAL "native")
+      set(asked ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    endif()
+    string(REGEX MATCHALL "[0-9]+" asked "${asked}")  # Empty for "all", which the default stands for.
+    if(asked)
+      set(architectures ${asked})
+      list(REMOVE_DUPLICATES architectures)
+      list(SORT architectures COMPARE NATURAL)
+    endif()
+  endif()
+  set(NAPGNN_CUDA_ARCHITECTURES ${architectures})
+endif()
 # CMake 3.25 does not know that nvcc has C++20, and would silently leave the flag out.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

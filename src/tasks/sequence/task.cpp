@@ -205,13 +205,13 @@ std::unique_ptr<Task> make_sequence_task(Backend& backend, const std::string& na
   return std::make_unique<TokenTask>(backend, name, options);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other kinds take the data out of the request.
 TaskSource open_sequences(TaskRequest request) {
   return {[name = sequence_task_name(request.data.name)](Backend& backend, const Options& given) {
     return make_sequence_task(backend, name, given);
   }};
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): other kinds take the data out of the request.
 Json evaluate_sequence_model(ModelRequest request) {
   const TensorFile& file = request.model;
   const std::string name = sequence_task_name(request.data.name);

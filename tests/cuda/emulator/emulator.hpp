@@ -28,4 +28,18 @@ Machine& machine();
 /// from or to pageable memory.
 int64_t host_waits();
 
+/// What was asked of all GPUs so far.
+struct Counts {
+  int64_t launches = 0;  ///< Kernels, copies and fills. A call of cuBLAS, CUB or Thrust counts as one.
+  int64_t bytes_up = 0, bytes_down = 0;
+  int64_t waits = 0;  ///< As host_waits().
+
+  Counts operator-(const Counts& before) const {
+    return {launches - before.launches, bytes_up - before.bytes_up, bytes_down - before.bytes_down,
+            waits - before.waits};
+  }
+};
+
+Counts counts();
+
 }  // namespace emulator

@@ -39,7 +39,7 @@ struct Runtime {
   std::array<DeviceMemory, kGpus> memories;
   std::map<const char*, size_t> pinned;
   std::set<cudaStream_t> streams;
-  int64_t waits = 0;
+  Counts counts;
 };
 
 thread_local int device_of_thread = 0;
@@ -61,7 +61,7 @@ class Locked {
 };
 
 cudaError_t wait_for(cudaStream_t stream, int64_t operation) {
-  ++Locked()->waits;
+  ++Locked()->counts.waits;
   stream->done = std::max(stream->done, operation);
   bool intact = true;
   for (auto& reads = stream->reads; !reads.empty() && reads.front().operation <= operation; reads.pop_front())
@@ -89,7 +89,9 @@ Machine& machine() {
   return only;
 }
 
-int64_t host_waits() { return Locked()->waits; }
+int64_t host_waits() { return Locked()->counts.waits; }
+
+Counts counts() { return Locked()->counts; }
 
 int current_device() { return device_of_thread; }
 
@@ -105,6 +107,7 @@ cudaError_t enqueue(cudaStream_t stream, const std::function<void()>& work) {
   cudaError_t status = check_stream(stream);
   if (status != cudaSuccess) return status;
   ++stream->queued;
+  ++runtime->counts.launches;
   runtime.memory().set_open(true);
   try {
     work();
@@ -223,14 +226,14 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 
 cudaError_t cudaMalloc(void** data, size_t bytes) {
   const Locked runtime;
-  ++runtime->waits;
+  ++runtime->counts.waits;
   *data = runtime.memory().allocate(bytes);
   return *data != nullptr ? cudaSuccess : refuse(cudaErrorMemoryAllocation, "out of memory");
 }
 
 cudaError_t cudaFree(void* data) {
   const Locked runtime;
-  ++runtime->waits;
+  ++runtime->counts.waits;
   for (DeviceMemory& memory : runtime->memories) {
     if (data == nullptr || memory.free(data)) return cudaSuccess;
   }
@@ -239,7 +242,7 @@ cudaError_t cudaFree(void* data) {
 
 cudaError_t cudaMallocHost(void** data, size_t bytes) {
   const Locked runtime;
-  ++runtime->waits;
+  ++runtime->counts.waits;
   *data = std::malloc(bytes);
   if (*data == nullptr) return refuse(cudaErrorMemoryAllocation, "out of memory");
   runtime->pinned[static_cast<const char*>(*data)] = bytes;
@@ -248,7 +251,7 @@ cudaError_t cudaMallocHost(void** data, size_t bytes) {
 
 cudaError_t cudaFreeHost(void* data) {
   const Locked runtime;
-  ++runtime->waits;
+  ++runtime->counts.waits;
   if (runtime->pinned.erase(static_cast<const char*>(data)) == 0)
     return refuse(cudaErrorInvalidValue, "not pinned");
   std::free(data);
@@ -266,11 +269,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   const bool pinned = within(runtime->pinned, host, bytes);
   if (pinned && !uploads) return refuse(cudaErrorInvalidValue, "a copy to pinned memory is not emulated");
   if (const cudaError_t status = enqueue(stream, [&] { std::memcpy(to, from, bytes); })) return status;
+  (uploads ? runtime->counts.bytes_up : runtime->counts.bytes_down) += static_cast<int64_t>(bytes);
   if (pinned) {
     const auto* const source = static_cast<const char*>(from);
     stream->reads.push_back({stream->queued, source, std::string(source, bytes)});
   } else {
-    ++runtime->waits;
+    ++runtime->counts.waits;
   }
   return cudaSuccess;
 }
