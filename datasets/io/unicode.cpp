@@ -7,6 +7,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -51,6 +52,15 @@ class Iconv {
   iconv_t handle_;
 };
 
+/// Eight bytes at a time, since a byte at a time is a tenth of the cost of reading an edge list.
+bool is_ascii(std::string_view bytes) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word), bits |= word)
+    std::memcpy(&word, bytes.data(), sizeof word);
+  for (const unsigned char byte : bytes) bits |= byte;
+  return (bits & 0x8080808080808080) == 0;
+}
+
 /// Removes a byte-order mark from `bytes`.
 std::string take_encoding(std::string_view& bytes, const std::string& given) {
   using namespace std::string_view_literals;
@@ -79,9 +89,7 @@ std::string decode_text(std::string bytes, std::string_view where, const std::st
   std::string_view body = bytes;
   const std::string name = take_encoding(body, encoding);
   // Large files are mostly ASCII, and need no second copy.
-  if (name == kUtf8 &&
-      std::all_of(bytes.begin(), bytes.end(), [](unsigned char byte) { return byte < 0x80; }))
-    return bytes;
+  if (name == kUtf8 && is_ascii(bytes)) return bytes;
   std::string text;
   text.reserve(body.size());
   if (Iconv(name, kUtf8, where).convert(body, text).empty()) return text;
