@@ -33,7 +33,7 @@ find_package(CUDAToolkit 12 REQUIRED)
 if(NOT DEFINED NAPGNN_CUDA_ARCHITECTURES)
   set(architectures 75 80 90)  # Code for sm_80 also runs on sm_86 and sm_89.
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-    list(APPEND architectures 100)  # For sm_120, ptxas spills a register in attend_receivers_kernel.
+    list(APPEND architectures 100 120)
   endif()
   if(NOT chooses_architectures)
     set(asked ${CMAKE_CUDA_ARCHITECTURES})

@@ -5,7 +5,8 @@
 
 namespace napgnn {
 
-std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> /*stream*/) {
+std::shared_ptr<Backend> make_cuda_backend(int index, const std::optional<Lender>& /*lender*/,
+                                           bool /*replays_steps*/) {
   fail(concat("cuda:", index), "this build has no CUDA support");
 }
 

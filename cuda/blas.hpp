@@ -7,7 +7,7 @@
 
 namespace napgnn::gpu {
 
-/// Matrix products by cuBLAS, in true float32 and with the same bits on every run. Thread-safe.
+/// Matrix products by cuBLAS, with the same bits on every run. Thread-safe.
 class Blas {
  public:
   /// Loads cuBLAS, or throws an Error that says why it cannot.
@@ -15,7 +15,7 @@ class Blas {
   ~Blas();
 
   /// out = op(a) op(b), or out += that. Ignores the bias. No dimension may be 0.
-  void multiply(const Product& product, View out);
+  void multiply(const Turn& turn, const Product& product, View out);
 
  private:
   struct State;

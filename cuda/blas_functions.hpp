@@ -17,6 +17,7 @@ struct BlasFunctions {
   decltype(&cublasSetAtomicsMode) set_atomics_mode = NAPGNN_FIND(library, cublasSetAtomicsMode);
   decltype(&cublasSetWorkspace_v2) set_workspace = NAPGNN_FIND(library, cublasSetWorkspace_v2);
   decltype(&cublasSgemm_v2_64) sgemm = NAPGNN_FIND(library, cublasSgemm_v2_64);
+  decltype(&cublasGemmEx_64) gemm = NAPGNN_FIND(library, cublasGemmEx_64);
 };
 
 }  // namespace napgnn::gpu

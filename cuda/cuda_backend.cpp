@@ -6,14 +6,24 @@
 namespace napgnn {
 namespace gpu {
 
-CudaBackend::CudaBackend(int index, std::optional<cudaStream_t> callers)
-    : stream(index, callers),
-      memory_({.allocate = [this](size_t bytes) { return stream.allocate(bytes); },
-               .free = [this](void* data) { stream.free(data); },
-               .name = "GPU memory",
-               .host_readable = kEmulated}) {
+CudaBackend::CudaBackend(int index, const std::optional<Lender>& lender)
+    : stream(index, lender ? std::optional(static_cast<cudaStream_t>(lender->stream)) : std::nullopt),
+      memory_(lender ? lender->memory
+                     : MemoryPool::Source{
+                           .allocate = [this](size_t bytes) { return stream.allocate(bytes); },
+                           .free = [this](void* data) { stream.free(data); },
+                           .name = "GPU memory",
+                           .host_readable = kEmulated,
+                           .holds = [this](MemoryPool::Block block) { return jobs.holds(block); }}),
+      jobs(stream, memory_) {
+  stream.before_work = [this](const Footprint* footprint) { jobs.clear_for(footprint); };
   // A program that lends its stream has its own products, and perhaps another version of cuBLAS.
-  if (!callers) blas();
+  if (!lender) blas();
+}
+
+bool CudaBackend::has(Precision precision) const {
+  constexpr int kFirstWithBoth = 8;  // Ampere
+  return precision == Precision::kFloat32 || stream.properties().major >= kFirstWithBoth;
 }
 
 Blas& CudaBackend::blas() {
@@ -26,20 +36,6 @@ std::string CudaBackend::description() const {
   return concat(gpu.name, ", sm_", gpu.major, gpu.minor, ", ", gpu.totalGlobalMem >> 20, " MiB");
 }
 
-void CudaBackend::matmul(const Product& product, View out) {
-  if (out.size() == 0) return;
-  Product rest = product;
-  if (product.bias) {
-    scale({product.bias, out.rows, out.cols, 0}, nullptr, out);  // A stride of 0 repeats the row.
-    rest.accumulate = true;
-  }
-  if (product.a.size() > 0) {
-    blas().multiply(rest, out);
-  } else if (!rest.accumulate) {
-    fill(0, out);
-  }
-}
-
 }  // namespace gpu
 
 int count_gpus() {
@@ -49,9 +45,11 @@ int count_gpus() {
   return 0;
 }
 
-std::shared_ptr<Backend> make_cuda_backend(int index, std::optional<void*> stream) {
-  const auto backend = std::make_shared<gpu::CudaBackend>(
-      index, stream ? std::optional(static_cast<cudaStream_t>(*stream)) : std::nullopt);
+std::shared_ptr<Backend> make_cuda_backend(int index, const std::optional<Lender>& lender,
+                                           bool replays_steps) {
+  auto backend = std::make_shared<gpu::CudaBackend>(index, lender);
+  if (lender) return backend;
+  backend->stream.captures = replays_steps;
   // Whether this build has code for the GPU shows only at a launch. Find out while the CPU is still an
   // option.
   const Buffer<float> probe(*backend, 1);

@@ -15,8 +15,8 @@ NAPGNN_KERNEL elements_kernel(int64_t rows, int64_t cols, Body body) {
 
 /// Queues body(row, column) for each element of a matrix of that shape. `body` is a `[=] __device__` lambda.
 template <class Body>
-void for_each_element(const DeviceStream& stream, const char* name, ConstView shape, const Body& body) {
-  launch(stream, name, elements_kernel<Body>, divide_up(shape.size(), kBlockThreads), shape.rows, shape.cols,
+void for_each_element(const Turn& turn, const char* name, ConstView shape, const Body& body) {
+  launch(turn, name, elements_kernel<Body>, divide_up(shape.size(), kBlockThreads), shape.rows, shape.cols,
          body);
 }
 

@@ -2,12 +2,10 @@
 
 // Neighboring floats that one thread holds, and moves with one instruction.
 
-#include "core/view.hpp"
 #include "cuda/platform.hpp"
+#include "cuda/shapes.hpp"
 
 namespace napgnn::gpu {
-
-inline constexpr int kWidestPack = 4;
 
 template <int kSize>
 struct Pack {
@@ -54,23 +52,35 @@ NAPGNN_DEVICE Pack<kSize> operator*(const Pack<kSize>& a, const Pack<kSize>& b) 
   return make_pack<kSize>([&](int i) { return a.at[i] * b.at[i]; });
 }
 
+/// sum += factor * pack
+template <int kSize>
+NAPGNN_DEVICE void add_scaled(Pack<kSize>& sum, float factor, const Pack<kSize>& pack) {
+#pragma unroll
+  for (int i = 0; i < kSize; ++i) sum.at[i] = fmaf(factor, pack.at[i], sum.at[i]);
+}
+
+/// For a row that may end within the pack: only `count` floats are touched, and the others read as 0.
+template <int kSize>
+NAPGNN_DEVICE Pack<kSize> load(const float* from, int count) {
+  if (count >= kSize) return load<kSize>(from);
+  return make_pack<kSize>([&](int i) { return i < count ? from[i] : 0.F; });
+}
+
+template <int kSize>
+NAPGNN_DEVICE void store(const Pack<kSize>& pack, float* to, int count) {
+  if (count >= kSize) return store(pack, to);
+#pragma unroll
+  for (int i = 0; i < kSize; ++i) {
+    if (i < count) to[i] = pack.at[i];
+  }
+}
+
 template <int kSize>
 NAPGNN_DEVICE float dot(const Pack<kSize>& a, const Pack<kSize>& b) {
   float sum = 0;
 #pragma unroll
   for (int i = 0; i < kSize; ++i) sum = fmaf(a.at[i], b.at[i], sum);
   return sum;
-}
-
-inline bool packs_align(const float* data) { return reinterpret_cast<uintptr_t>(data) % sizeof(float4) == 0; }
-inline bool packs_align(ConstView view) {
-  return !view || (packs_align(view.data) && view.stride % kWidestPack == 0);
-}
-
-/// Whether runs of `width` columns in each of the views or arrays, if present, are made of the widest packs.
-template <class... Views>
-bool packs_fit(int64_t width, const Views&... views) {
-  return width % kWidestPack == 0 && (packs_align(views) && ...);
 }
 
 template <int kSize>

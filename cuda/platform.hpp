@@ -9,9 +9,12 @@
 namespace napgnn::gpu {
 
 #ifdef NAPGNN_EMULATED_CUDA
+#define NAPGNN_IN_PLACE
 inline constexpr bool kEmulated = true;
 using emulator::shared;
 #else
+/// Lets a kernel refer to a part of its argument that it finds at run time, with no copy for each thread.
+#define NAPGNN_IN_PLACE __grid_constant__
 inline constexpr bool kEmulated = false;
 
 #ifdef __CUDACC__

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -39,6 +40,7 @@ DeviceStream::DeviceStream(int index, std::optional<cudaStream_t> callers)
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
     own_stream_.reset(stream_);
   }
+  if (is_lent()) return;
   // One is filled while the other is copied.
   stages_.push_back(make_stage());
   stages_.push_back(make_stage());
@@ -47,12 +49,48 @@ DeviceStream::DeviceStream(int index, std::optional<cudaStream_t> callers)
 DeviceStream::~DeviceStream() { drain(); }  // Copies may still be reading the stages.
 
 bool DeviceStream::drain() const noexcept {
-  return cudaSetDevice(index_) == cudaSuccess && cudaStreamSynchronize(stream_) == cudaSuccess;
+  return cudaSetDevice(index_) == cudaSuccess && launch_captured() == cudaSuccess &&
+         cudaStreamSynchronize(stream_) == cudaSuccess;
 }
 
+Turn::Turn(const DeviceStream& of) : Turn(of, of.get()) {}
+
 cudaStream_t DeviceStream::get() const {
+  if (before_work) before_work(nullptr);
+  return out_of_turn().handle;
+}
+
+Turn DeviceStream::out_of_turn() const {
   check(cudaSetDevice(index_), "cudaSetDevice");
-  return stream_;
+  return {*this, stream_};
+}
+
+void DeviceStream::begin_capture() {
+  if (!captures || capturing_) return;
+  // Relaxed, since the pool may have to allocate meanwhile.
+  check(cudaStreamBeginCapture(get(), cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+  capturing_ = true;
+}
+
+void DeviceStream::end_capture() const {
+  if (!capturing_) return;
+  get();
+  check(launch_captured(), "launching a CUDA graph");
+}
+
+cudaError_t DeviceStream::launch_captured() const noexcept {
+  if (!std::exchange(capturing_, false)) return cudaSuccess;
+  cudaGraph_t graph = nullptr;
+  if (const cudaError_t status = cudaStreamEndCapture(stream_, &graph)) return status;
+  const std::unique_ptr<CUgraph_st, Destroy<cudaGraphDestroy>> owner(graph);
+  cudaGraphExecUpdateResultInfo why_not{};
+  if (!last_graph_ || cudaGraphExecUpdate(last_graph_.get(), graph, &why_not) != cudaSuccess) {
+    cudaGetLastError();
+    cudaGraphExec_t fresh = nullptr;
+    if (const cudaError_t status = cudaGraphInstantiate(&fresh, graph, 0)) return status;
+    last_graph_.reset(fresh);
+  }
+  return cudaGraphLaunch(last_graph_.get(), stream_);
 }
 
 void DeviceStream::check(cudaError_t status, const char* call) const {
@@ -62,11 +100,12 @@ void DeviceStream::check(cudaError_t status, const char* call) const {
 }
 
 void* DeviceStream::allocate(size_t bytes) const {
-  get();
+  out_of_turn();
   void* data = nullptr;
   const cudaError_t status = cudaMalloc(&data, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
+    get();  // Waiting jobs may hold blocks that the pool can then free.
     return nullptr;
   }
   check(status, "cudaMalloc");
@@ -89,7 +128,9 @@ DeviceStream::Stage DeviceStream::make_stage() const {
 }
 
 void DeviceStream::start_next_stage() {
-  check(cudaEventRecord(stages_.back().copied.get(), get()), "cudaEventRecord");
+  if (stages_.empty()) return stages_.push_back(make_stage());
+  end_capture();  // A captured event cannot be asked about.
+  check(cudaEventRecord(stages_.back().copied.get(), stream_), "cudaEventRecord");
   cudaEvent_t oldest = stages_.front().copied.get();
   if (const cudaError_t status = cudaEventQuery(oldest); status != cudaErrorNotReady) {
     check(status, "cudaEventQuery");
@@ -103,14 +144,15 @@ void DeviceStream::start_next_stage() {
 }
 
 void DeviceStream::upload(const void* host, size_t bytes, void* to) {
+  const Turn turn = after(as_row(static_cast<char*>(to), static_cast<int64_t>(bytes)));
   const std::lock_guard lock(staging_);
   for (size_t done = 0; done < bytes;) {
-    if (stages_.back().used == kStageBytes) start_next_stage();
+    if (stages_.empty() || stages_.back().used == kStageBytes) start_next_stage();
     Stage& stage = stages_.back();
     char* const pinned = static_cast<char*>(stage.memory.get()) + stage.used;
     const size_t part = std::min(bytes - done, kStageBytes - stage.used);
     std::memcpy(pinned, static_cast<const char*>(host) + done, part);
-    check(cudaMemcpyAsync(static_cast<char*>(to) + done, pinned, part, cudaMemcpyHostToDevice, get()),
+    check(cudaMemcpyAsync(static_cast<char*>(to) + done, pinned, part, cudaMemcpyHostToDevice, turn.handle),
           "cudaMemcpyAsync");
     stage.used += (part + kCopyAlignment - 1) / kCopyAlignment * kCopyAlignment;
     done += part;
@@ -118,10 +160,14 @@ void DeviceStream::upload(const void* host, size_t bytes, void* to) {
 }
 
 void DeviceStream::download(const void* from, size_t bytes, void* host) const {
+  end_capture();
   if (bytes > 0) check(cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, get()), "cudaMemcpyAsync");
   synchronize();
 }
 
-void DeviceStream::synchronize() const { check(cudaStreamSynchronize(get()), "cudaStreamSynchronize"); }
+void DeviceStream::synchronize() const {
+  end_capture();
+  check(cudaStreamSynchronize(get()), "cudaStreamSynchronize");
+}
 
 }  // namespace napgnn::gpu

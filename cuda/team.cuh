@@ -7,8 +7,6 @@
 //
 // No result depends on timing: every sum is a tree that the team's shape fixes.
 
-#include <algorithm>
-#include <bit>
 #include <cub/block/block_reduce.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
@@ -18,26 +16,11 @@
 
 namespace napgnn::gpu {
 
-inline constexpr int kSmallestTeam = 4;
-/// How many slots a thread loads before it uses the first, so that their latencies overlap.
-inline constexpr int kLoadsInFlight = 4;
+inline constexpr int kSmallestTeam = 4;  ///< For Team::reduce.
 
-struct TeamShape {
-  int lanes;         ///< A power of two from kSmallestTeam to a warp, or kBlockThreads.
-  int column_lanes;  ///< A power of two, at most `lanes` and at most a warp.
-};
-
-/// The least power of two that covers `count`, but at most a warp.
-inline int lanes_for(int64_t count) {
-  return static_cast<int>(std::bit_ceil(static_cast<uint64_t>(std::min<int64_t>(count, kWarpThreads))));
-}
-
-/// A task: the slots [begin, end) and the columns [first_column, end_column).
-struct Segment {
-  int64_t row;
-  int part;  ///< Which run of the row's columns: a head, in attention.
+/// Edges, or rows of a matrix.
+struct Slots {
   int64_t begin, end;
-  int first_column, end_column;
 };
 
 /// A Reduction for each float of a pack.
@@ -67,9 +50,9 @@ struct Team {
 
   NAPGNN_DEVICE bool is_block() const { return lanes == kBlockThreads; }
 
-  /// This team's number in the grid, not counting the first `skipped_blocks`.
-  NAPGNN_DEVICE int64_t index(int skipped_blocks = 0) const {
-    return (thread_in_grid() - int64_t{skipped_blocks} * kBlockThreads) >> exponent(lanes);
+  /// This team's number, among those of the blocks up to its own.
+  NAPGNN_DEVICE int64_t index(int64_t block = blockIdx.x) const {
+    return thread_in(block) >> exponent(lanes);
   }
 
   /// Afterwards each thread sees what the others wrote.
@@ -102,19 +85,18 @@ struct Team {
     return reduce(value, [](float a, float b) { return a + b; });
   }
 
-  /// The sum over the threads that share a slot. Only those need call it together.
-  NAPGNN_DEVICE float sum_over_columns(float value) const {
-    for (int distance = column_lanes / 2; distance > 0; distance /= 2)
-      value += __shfl_xor_sync(mask(column_lanes), value, distance);
-    return value;
+  // For a team within a warp: the value of its first thread, and of the one whose rank differs in that bit.
+  NAPGNN_DEVICE int from_first(int value) const { return __shfl_sync(mask(lanes), value, 0, lanes); }
+  NAPGNN_DEVICE float from_across(float value, int bit) const {
+    return __shfl_xor_sync(mask(lanes), value, bit);
   }
 
-  /// Calls use(slot, fetch(slot)) for this thread's slots of the segment, in order. Not collective.
+  /// Calls use(slot, fetch(slot)) for this thread's share of the slots, in order. Not collective.
   template <class Fetch, class Use>
-  NAPGNN_DEVICE void visit(const Segment& segment, const Fetch& fetch, const Use& use) const {
-    int64_t slot = segment.begin + slot_lane;
+  NAPGNN_DEVICE void visit(const Slots& slots, const Fetch& fetch, const Use& use) const {
+    int64_t slot = slots.begin + slot_lane;
 #pragma unroll 1
-    for (; slot + (kLoadsInFlight - 1) * slot_lanes < segment.end; slot += kLoadsInFlight * slot_lanes) {
+    for (; slot + (kLoadsInFlight - 1) * slot_lanes < slots.end; slot += kLoadsInFlight * slot_lanes) {
       decltype(fetch(slot)) fetched[kLoadsInFlight];
 #pragma unroll
       for (int i = 0; i < kLoadsInFlight; ++i) fetched[i] = fetch(slot + i * slot_lanes);
@@ -122,50 +104,24 @@ struct Team {
       for (int i = 0; i < kLoadsInFlight; ++i) use(slot + i * slot_lanes, fetched[i]);
     }
 #pragma unroll 1
-    for (; slot < segment.end; slot += slot_lanes) use(slot, fetch(slot));
+    for (; slot < slots.end; slot += slot_lanes) use(slot, fetch(slot));
   }
 
-  /// For each pack of the segment's columns, reduces term(slot, column) over its slots, and has one
-  /// thread call finish(column, the Reductions).
-  template <class Policy, int kSize, class Term, class Finish>
-  NAPGNN_DEVICE void reduce_columns(const Segment& segment, const Term& term, const Finish& finish) const {
-    for (int first = segment.first_column; first < segment.end_column; first += column_lanes * kSize) {
-      const int column = first + column_lane * kSize;
-      Reductions<kSize> totals;
+  /// Reduces term(slot) over the slots, and gives slot lane 0 the result. A thread whose columns are not
+  /// `inside` the matrix only takes part.
+  template <class Policy, int kSize, class Term>
+  NAPGNN_DEVICE Reductions<kSize> reduce_slots(const Slots& slots, bool inside, const Term& term) const {
+    Reductions<kSize> totals;
 #pragma unroll
-      for (int i = 0; i < kSize; ++i) totals.set(i, Policy::start());
-      if (column < segment.end_column) {
-        visit(
-            segment, [&](int64_t slot) { return term(slot, column); },
-            [&](int64_t, const Pack<kSize>& pack) {
+    for (int i = 0; i < kSize; ++i) totals.set(i, Policy::start());
+    if (inside) {
+      visit(slots, term, [&](int64_t, const Pack<kSize>& pack) {
 #pragma unroll
-              for (int i = 0; i < kSize; ++i)
-                totals.set(i, Policy::merge(totals[i], Policy::lift(pack.at[i])));
-            });
-      }
-      merge_slot_lanes<Policy>(totals);
-      if (slot_lane == 0 && column < segment.end_column) finish(column, totals);
+        for (int i = 0; i < kSize; ++i) totals.set(i, Policy::merge(totals[i], Policy::lift(pack.at[i])));
+      });
     }
-  }
-
-  /// out[column] = the sum of term(slot, column) over the segment's slots.
-  template <int kSize, class Term>
-  NAPGNN_DEVICE void sum_columns(const Segment& segment, float* out, const Term& term) const {
-    reduce_columns<SumReducer, kSize>(
-        segment, term, [&](int column, const Reductions<kSize>& sums) { store(sums.values, out + column); });
-  }
-
-  /// out(slot)[column] = term(slot, column) over the whole segment. Not collective.
-  template <int kSize, class Out, class Term>
-  NAPGNN_DEVICE void map_columns(const Segment& segment, const Out& out, const Term& term) const {
-#pragma unroll 1
-    for (int64_t slot = segment.begin + slot_lane; slot < segment.end; slot += slot_lanes) {
-#pragma unroll 1
-      for (int column = segment.first_column + column_lane * kSize; column < segment.end_column;
-           column += column_lanes * kSize) {
-        store(term(slot, column), out(slot) + column);
-      }
-    }
+    merge_slot_lanes<Policy>(totals);
+    return totals;
   }
 
  private:

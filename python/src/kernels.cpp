@@ -32,10 +32,39 @@ View view_of(const Arrays& arrays, const char* name) {
           array.shape(0) > 1 ? array.stride(0) : cols};
 }
 
+void* pointer_at(uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
 /// That of the OpenMP runtime which the loaded library `path` uses, if it uses one.
 HostTeam team_of(const std::string& path) {
   void* const library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   return library == nullptr ? nullptr : reinterpret_cast<HostTeam>(dlsym(library, "GOMP_parallel"));
+}
+
+/// Memory that allocate(bytes) gives as a tensor, which is dropped when the block is released.
+MemoryPool::Source borrowed_memory(nb::object allocate) {
+  struct Loans {
+    nb::object allocate;
+    std::map<void*, nb::object> tensors;
+  };
+  const std::shared_ptr<Loans> loans(new Loans{std::move(allocate)}, [](Loans* last) {
+    const nb::gil_scoped_acquire gil;
+    delete last;
+  });
+  const auto borrow = [loans](size_t bytes) {
+    const nb::gil_scoped_acquire gil;
+    const nb::object tensor = loans->allocate(bytes);
+    void* const data = pointer_at(nb::cast<uintptr_t>(tensor.attr("data_ptr")()));
+    loans->tensors.emplace(data, tensor);
+    return data;
+  };
+  const auto give_back = [loans](void* data) {
+    const nb::gil_scoped_acquire gil;
+    loans->tensors.extract(
+        data);  // Dropping a tensor may let other threads run, so the map is changed first.
+  };
+  return {.allocate = borrow, .free = give_back, .host_readable = false, .pools = true};
 }
 
 /// `width` is that of one head of q and k, which sets the scale of the logits even where they are given.
@@ -57,7 +86,7 @@ Attention attention_of(const Graph& graph, const std::string& weighting, int64_t
 void attend(const Graph& graph, const std::string& weighting, int64_t heads, int64_t width,
             const Arrays& in) {
   graph.backend().attend(attention_of(graph, weighting, heads, width, in), graph.incoming(),
-                         view_of(in, "out"), {view_of(in, "normalized"), view_of(in, "scales")});
+                         view_of(in, "out"), {view_of(in, "normalized"), view_of(in, "row_statistics")});
 }
 
 void attend_backward(const Graph& graph, const std::string& weighting, int64_t heads, int64_t width,
@@ -69,8 +98,8 @@ void attend_backward(const Graph& graph, const std::string& weighting, int64_t h
                                 view_of(in, "d_affine")};
   graph.backend().attend_backward(attention_of(graph, weighting, heads, width, in), graph.incoming(),
                                   grads.k || grads.values.nodes ? &graph.outgoing() : nullptr,
-                                  {view_of(in, "normalized"), view_of(in, "scales")}, view_of(in, "d_out"),
-                                  grads);
+                                  {view_of(in, "normalized"), view_of(in, "row_statistics")},
+                                  view_of(in, "d_out"), grads);
 }
 
 void pool_forward(const Graph& graph, const std::string& reducer, const Arrays& in) {
@@ -97,21 +126,28 @@ void bind_kernels(nb::module_& module) {
   for (const std::string_view name : kReducerNames) reducers.append(nb::str(name.data(), name.size()));
   module.attr("REDUCERS") = reducers;
 
+  for (const auto& [name, memory] :
+       {std::pair("CPU_ATTENTION", kCpuAttentionMemory), std::pair("CUDA_ATTENTION", kCudaAttentionMemory)})
+    module.attr(name) = nb::make_tuple(memory.per_edge, memory.statistics);
+
   nb::class_<Engine>(module, "Engine")
-      .def_static("cpu",
-                  [](int threads, const std::string& host) {
-                    return Engine{make_cpu_backend(threads, team_of(host))};
-                  })
-      .def_static("cuda", [](int index, uintptr_t stream) {
+      .def_static(
+          "cpu",
+          [](int threads, const std::string& host, nb::object allocate) {
+            return Engine{make_cpu_backend(threads, team_of(host), borrowed_memory(std::move(allocate)))};
+          })
+      .def_static("cuda", [](int index, uintptr_t stream, nb::object allocate) {
         return Engine{
-            make_cuda_backend(index, reinterpret_cast<void*>(stream))};  // NOLINT(performance-no-int-to-ptr)
+            make_cuda_backend(index, Lender{pointer_at(stream), borrowed_memory(std::move(allocate))})};
       });
   nb::class_<Graph>(module, "Graph")
       .def(
           "__init__",
           [](Graph* self, const Engine& engine, int64_t senders, int64_t receivers,
-             const Values<int32_t>& src, const Values<int32_t>& dst) {
-            new (self) Graph(*engine.backend, senders, receivers, span_of(src), span_of(dst));
+             const nb::ndarray<int32_t, nb::shape<2, -1>>& ends) {
+            const auto count = static_cast<int64_t>(ends.shape(1));
+            new (self) Graph(
+                Graph::adopted(*engine.backend, senders, receivers, count, ends.data(), ends.data() + count));
           },
           WithoutGil())
       .def("attend", attend, WithoutGil())

@@ -57,16 +57,24 @@ struct Attention {
   const float* bias = nullptr;
 };
 
-/// What attention's forward pass keeps for the backward pass. Both contiguous, or both absent.
-struct AttentionState {
-  View normalized;  ///< z: [edges, heads].
-  View row_scales;  ///< [receivers, heads]. Unspecified for a receiver with no edges.
+/// What a back end's attention needs to keep.
+struct AttentionMemory {
+  bool per_edge;  ///< Whether its backward pass needs AttentionState::normalized and AttentionGrads::logits.
+  int64_t statistics;  ///< The numbers for each head of each receiver.
 };
 
-/// Gradients to overwrite. An absent one is not wanted.
+/// What attention's forward pass keeps for the backward pass. Both are contiguous, and absent if there is
+/// none.
+struct AttentionState {
+  View normalized;  ///< z: [edges, heads]. If it is present, so are the statistics.
+  View statistics;  ///< [receivers, heads * AttentionMemory::statistics]
+};
+
+/// Gradients to overwrite. An absent one is not wanted. Like the result, each is aligned as well as its
+/// input.
 struct AttentionGrads {
   View q, k;
-  View logits;  ///< [edges, heads], contiguous. Always present, since the gradient of k is gathered from it.
+  View logits;  ///< [edges, heads], contiguous.
   MessageGrads values;
   View affine;  ///< [receivers, 2 * heads]: each receiver's share of the gradient of gain, then of bias.
 };
@@ -90,6 +98,9 @@ struct RowTransform {
   Dropout dropout;
 };
 
+/// What the factors of a product may be rounded to. Sums stay float32.
+enum class Precision { kFloat32, kTf32, kBfloat16 };
+
 /// out = op(a) op(b) + bias, or out += op(a) op(b), where op transposes if asked to.
 struct Product {
   ConstView a, b;
@@ -97,7 +108,7 @@ struct Product {
   bool transpose_b = false;
   const float* bias = nullptr;  ///< [out.cols]. Not together with `accumulate` or `transpose_a`.
   bool accumulate = false;
-  bool bfloat16 = false;  ///< The factors may be rounded to bfloat16. Sums stay float32.
+  Precision precision = Precision::kFloat32;
 };
 
 /// A NaN target is a missing one: it costs nothing and has no gradient.

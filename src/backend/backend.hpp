@@ -8,6 +8,7 @@
 #include "backend/complete.hpp"
 #include "backend/edge_network.hpp"
 #include "backend/formulas.hpp"
+#include "backend/host_csr.hpp"
 #include "backend/row_chain.hpp"
 #include "core/memory_pool.hpp"
 
@@ -16,6 +17,9 @@ namespace napgnn {
 /// A Csr's memory, and whatever plan of work its back end made for it.
 struct Adjacency {
   virtual ~Adjacency() = default;
+  /// The offsets and edges of what build_adjacency() made, with no wait for the device.
+  virtual const HostCsr& on_host() const = 0;
+
   Csr csr;
 };
 
@@ -38,11 +42,17 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void upload(const void* host, size_t bytes, void* to) = 0;
   virtual void download(const void* from, size_t bytes, void* host) = 0;
   virtual void synchronize() = 0;
+  /// Marks the work of a training step, which is much like that of the last one.
+  virtual void begin_step() {}
+  virtual void end_step() {}
 
   /// Groups the edges by `host_rows`, keeping their order within a row. `host_neighbors` is as long, or
   /// empty.
   virtual std::unique_ptr<Adjacency> build_adjacency(int64_t num_rows, std::span<const int32_t> host_rows,
                                                      std::span<const int32_t> host_neighbors) = 0;
+  /// The same for `count` edges that are in this back end's memory already.
+  virtual std::unique_ptr<Adjacency> adopt_edges(int64_t num_rows, int64_t count, const int32_t* rows,
+                                                 const int32_t* neighbors) = 0;
   /// Groups the same edges by their neighbor, keeping the order of the slots within a row.
   virtual std::unique_ptr<Adjacency> transpose(const Adjacency& adjacency, int64_t num_neighbors) = 0;
 
@@ -54,15 +64,21 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// out[c] = the sum of column c.
   virtual void column_sums(ConstView x, float* out) = 0;
   virtual void matmul(const Product& product, View out) = 0;
-  /// Whether Product::bfloat16 has any effect.
-  virtual bool has_bfloat16() const { return false; }
+  /// Whether it has instructions for products of that precision.
+  virtual bool has(Precision precision) const = 0;
   /// Promises that a weight, [out, in], keeps its values and its memory for as long as this back end works,
   /// so that it can be laid out for products once. Call it before any other thread uses the back end.
   virtual void freeze(ConstView /*weight*/) {}
   /// `out` is contiguous.
   virtual void transpose_matrix(ConstView x, View out) = 0;
-  /// Null if the back end takes such steps one at a time.
-  virtual RowChains* row_chains() { return nullptr; }
+
+  /// The best stride for a RowStage's product.
+  virtual int64_t stride_for(int64_t width) const { return width; }
+  /// `residual`, if present, goes to the last stage's transform.
+  virtual void chain(const RowChain& chain, ConstView residual, View out) = 0;
+  /// d_x = addend + the gradient of x. Either may be absent, and they may be the same.
+  virtual void chain_backward(const RowChain& chain, ConstView d_out, ConstView addend, View d_x,
+                              std::span<const RowStageGrads> grads) = 0;
 
   /// Reduces each row's messages; a row with none gets 0. For max and min, `ties` (if present) has the
   /// result's shape, and gets what the back end's backward pass needs to know of the messages that won.
@@ -74,6 +90,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
                              const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                              const MessageGrads& grads) = 0;
 
+  virtual AttentionMemory attention_memory() const = 0;
   virtual void attend(const Attention& attention, const Adjacency& incoming, View out,
                       const AttentionState& state) = 0;
   virtual void attend_backward(const Attention& attention, const Adjacency& incoming,

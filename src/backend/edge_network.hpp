@@ -34,6 +34,7 @@ struct EdgeNetwork {
   bool maximum = false;
   /// [receivers, width], present in training with `maximum`: which of its edges, from 0, gave each number.
   int32_t* winners = nullptr;
+  Precision precision = Precision::kFloat32;  ///< As in Product.
 
   NAPGNN_HD const EdgeLayer& last() const { return layers[depth - 1]; }
 };

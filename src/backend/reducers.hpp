@@ -42,9 +42,6 @@ struct SelectingReducer {
     return b_is_nan || (kLargest ? b.value > a.value : b.value < a.value) ? b : a;
   }
   NAPGNN_HD static float finish(Reduction total, int64_t degree) { return degree == 0 ? 0.F : total.value; }
-  NAPGNN_HD static float d_message(Reduction total, float message, float d_out) {
-    return message == total.value ? d_out / total.ties : 0.F;
-  }
 };
 
 using SumReducer = AddingReducer<false>;

@@ -25,25 +25,13 @@ struct RowStage {
 struct RowChain {
   std::span<const RowStage> stages;
   ConstView x;
-  bool bfloat16 = false;  ///< As in Product.
+  Precision precision = Precision::kFloat32;
 };
 
 /// Gradients to overwrite, all contiguous. A null one is not wanted.
 struct RowStageGrads {
   float *weight = nullptr, *bias = nullptr;
   float *norm_gain = nullptr, *norm_bias = nullptr;
-};
-
-class RowChains {
- public:
-  /// `residual`, if present, goes to the last stage's transform.
-  virtual void chain(const RowChain& chain, ConstView residual, View out) = 0;
-  /// d_x = addend + the gradient of x. Either may be absent, and they may be the same.
-  virtual void chain_backward(const RowChain& chain, ConstView d_out, ConstView addend, View d_x,
-                              std::span<const RowStageGrads> grads) = 0;
-
- protected:
-  ~RowChains() = default;
 };
 
 }  // namespace napgnn

@@ -11,6 +11,9 @@
 //
 // and backward, with d_z the gradient of z:  d_l = d_logit(z, d_z, sum of d_z, sum of d_z * z).
 //
+// CUDA sees each logit only once. So it needs recenter(), and relies on d_logit() being linear in d_z and the
+// two sums, as a gradient is.
+//
 // To add a weighting, write its struct, give it an enumerator, and list it in `Weightings`. The kernels of
 // every device, the aggregators and the lists of names are all made from that list.
 
@@ -46,6 +49,12 @@ struct WeightingTraits {
 /// What is subtracted from a receiver's logits. A weighting inherits the steps for one of these.
 enum class Center { kNone, kMean, kMax };
 
+/// When the center rises, each u so far becomes factor * u + addend, and the sum of their masses becomes
+/// `mass`. Only a weighting that is centered on the mean may have an addend.
+struct Recentering {
+  float factor, addend, mass;
+};
+
 struct Uncentered {
   static constexpr Center kCenter = Center::kNone;
   static constexpr float kCenterStart = 0;
@@ -62,6 +71,7 @@ struct Uncentered {
   NAPGNN_HD static T finish_center(T, float) {
     return T{};
   }
+  NAPGNN_HD static Recentering recenter(float, float mass, float, WeightingConstants) { return {1, 0, mass}; }
 };
 
 struct CenteredOnMean {
@@ -115,6 +125,9 @@ struct NapWeighting : CenteredOnMean {
   NAPGNN_HD static T mass(T u) {
     return u * u;
   }
+  NAPGNN_HD static Recentering recenter(float rise, float total_mass, float count, WeightingConstants) {
+    return {1, -rise, total_mass + count * rise * rise};
+  }
   template <class T>
   NAPGNN_HD static T row_scale(T total_mass, float count, WeightingConstants constants) {
     return inverse_root(total_mass / count + constants.epsilon);
@@ -142,6 +155,10 @@ struct SoftmaxWeighting : CenteredOnMax {
   template <class T>
   NAPGNN_HD static T mass(T u) {
     return u;
+  }
+  NAPGNN_HD static Recentering recenter(float rise, float total_mass, float, WeightingConstants constants) {
+    const float factor = shape(-rise, constants);
+    return {factor, 0, factor * total_mass};
   }
   template <class T>
   NAPGNN_HD static T row_scale(T total_mass, float, WeightingConstants) {

@@ -64,6 +64,16 @@ MemoryPool::Block MemoryPool::acquire(size_t bytes) {
 }
 
 void MemoryPool::release(Block block) noexcept {
+  if (source_.pools) {
+    source_.free(block.data);
+    const std::lock_guard lock(mutex_);
+    held_bytes_ -= block.capacity;
+  } else if (!source_.holds || !source_.holds(block)) {
+    recycle(block);
+  }
+}
+
+void MemoryPool::recycle(Block block) noexcept {
   if (source_.host_readable) {
     ASAN_POISON_MEMORY_REGION(block.data, block.capacity);
   }

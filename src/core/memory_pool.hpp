@@ -21,6 +21,10 @@ class MemoryPool {
     std::function<void(void*)> free;
     const char* name = "memory";  ///< For the error: "out of memory".
     bool host_readable = true;    ///< Lets AddressSanitizer guard the slack and the released blocks.
+    /// The source has a pool of its own, so a released block goes straight back to it.
+    bool pools = false;
+    /// If set, it may take over a block that is released, and later pass it to recycle().
+    std::function<bool(Block)> holds;
   };
 
   explicit MemoryPool(Source source) : source_(std::move(source)) {}
@@ -29,6 +33,7 @@ class MemoryPool {
   /// Never null, even for 0 bytes. Throws an Error that names the size and what to reduce.
   Block acquire(size_t bytes);
   void release(Block block) noexcept;
+  void recycle(Block block) noexcept;
 
   /// Gives the released blocks back to the source.
   void trim();

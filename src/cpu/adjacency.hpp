@@ -25,12 +25,13 @@ struct Hub {
 
 /// A Csr cut into chunks of about equal work.
 struct CpuAdjacency final : Adjacency {
-  std::vector<int64_t> offsets, edges;
-  std::vector<int32_t> neighbors;
+  HostCsr host;
 
   std::vector<Chunk> chunks;  ///< The pieces come first, each at its own number.
   std::vector<Hub> hubs;
   int64_t num_pieces = 0;
+
+  const HostCsr& on_host() const override { return host; }
 
   static const CpuAdjacency& of(const Adjacency& adjacency) {
     return static_cast<const CpuAdjacency&>(adjacency);

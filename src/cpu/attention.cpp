@@ -185,7 +185,7 @@ class AttentionKernel : HeadPasses<Policy, T> {
 
   T finish_scale(int64_t row, int64_t head, T mass) const {
     const T scale = Policy::row_scale(mass, static_cast<float>(incoming_.csr.degree(row)), constants);
-    if (state_.row_scales) store(scale, state_.row_scales.row(row) + head);
+    if (state_.statistics) store(scale, state_.statistics.row(row) + head);
     return scale;
   }
 
@@ -246,7 +246,7 @@ class AttentionKernel : HeadPasses<Policy, T> {
                          Sums sums) const {
     const T gain = in_.gain ? load(in_.gain + head) : T{} + 1.F;
     this->to_logit_gradient(normalized + head, d_weights + head, count, sums,
-                            load(state_.row_scales.row(row) + head), gain, incoming_.csr.degree(row));
+                            load(state_.statistics.row(row) + head), gain, incoming_.csr.degree(row));
   }
 
   void differentiate_rows(const Chunk& chunk, Runs runs, const float* normalized, float* d_weights,

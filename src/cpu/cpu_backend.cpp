@@ -27,9 +27,10 @@ void* allocate_aligned(size_t bytes) {
 
 }  // namespace
 
-CpuBackend::CpuBackend(int thread_count, HostTeam host)
+CpuBackend::CpuBackend(int thread_count, HostTeam host, std::optional<MemoryPool::Source> memory)
     : threads(thread_count, host),
-      memory_({.allocate = allocate_aligned, .free = [](void* data) { std::free(data); }}) {}
+      memory_(std::move(memory).value_or(
+          MemoryPool::Source{allocate_aligned, [](void* data) { std::free(data); }})) {}
 
 std::string CpuBackend::description() const {
   return concat("CPU, ", threads.count(), threads.count() == 1 ? " thread, " : " threads, ",
@@ -44,8 +45,9 @@ void CpuBackend::download(const void* from, size_t bytes, void* host) { upload(f
 
 }  // namespace cpu
 
-std::shared_ptr<Backend> make_cpu_backend(int threads, HostTeam host) {
-  return std::make_shared<cpu::CpuBackend>(threads, host);
+std::shared_ptr<Backend> make_cpu_backend(int threads, HostTeam host,
+                                          std::optional<MemoryPool::Source> memory) {
+  return std::make_shared<cpu::CpuBackend>(threads, host, std::move(memory));
 }
 
 std::vector<int32_t> classify_rows(View rows) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "backend/backend.hpp"
+#include "cpu/cpu.hpp"
 #include "cpu/scratch.hpp"
 #include "cpu/simd/kernels.hpp"
 #include "cpu/simd/network_kernels.hpp"
@@ -14,9 +15,9 @@
 namespace napgnn::cpu {
 
 /// Cuts each operation into tasks, and hands them to the vector kernels of one target.
-class CpuBackend final : public Backend, RowChains {
+class CpuBackend final : public Backend {
  public:
-  CpuBackend(int thread_count, HostTeam host);
+  CpuBackend(int thread_count, HostTeam host, std::optional<MemoryPool::Source> memory);
 
   std::string name() const override { return "cpu"; }
   std::string description() const override;
@@ -28,6 +29,10 @@ class CpuBackend final : public Backend, RowChains {
 
   std::unique_ptr<Adjacency> build_adjacency(int64_t num_rows, std::span<const int32_t> host_rows,
                                              std::span<const int32_t> host_neighbors) override;
+  std::unique_ptr<Adjacency> adopt_edges(int64_t num_rows, int64_t count, const int32_t* rows,
+                                         const int32_t* neighbors) override {
+    return build_adjacency(num_rows, {rows, rows + count}, {neighbors, neighbors + count});
+  }
   std::unique_ptr<Adjacency> transpose(const Adjacency& adjacency, int64_t num_neighbors) override;
 
   void fill(float value, View out) override;
@@ -39,9 +44,11 @@ class CpuBackend final : public Backend, RowChains {
   /// The packed transpose of a frozen weight, in float32, or null.
   const Packed* frozen(ConstView weight) const;
   void transpose_matrix(ConstView x, View out) override;
-  bool has_bfloat16() const override { return product_kernels.has_bfloat16; }
+  bool has(Precision precision) const override {
+    return precision == Precision::kFloat32 ||
+           (precision == Precision::kBfloat16 && product_kernels.has_bfloat16);
+  }
 
-  RowChains* row_chains() override { return this; }
   void chain(const RowChain& chain, ConstView residual, View out) override;
   void chain_backward(const RowChain& chain, ConstView d_out, ConstView addend, View d_x,
                       std::span<const RowStageGrads> grads) override;
@@ -51,6 +58,7 @@ class CpuBackend final : public Backend, RowChains {
   void pool_backward(Reducer reducer, const Adjacency& incoming, const Adjacency* outgoing,
                      const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                      const MessageGrads& grads) override;
+  AttentionMemory attention_memory() const override { return kCpuAttentionMemory; }
   void attend(const Attention& attention, const Adjacency& incoming, View out,
               const AttentionState& state) override;
   void attend_backward(const Attention& attention, const Adjacency& incoming, const Adjacency* outgoing,

@@ -13,7 +13,7 @@ namespace {
 /// Tiles are runs of rows of `a` and `out`.
 void multiply_rows(CpuBackend& backend, const Product& product, View out) {
   constexpr int64_t kTileRows = 96;
-  const PackedFactor b(backend, product.b, product.transpose_b, product.bfloat16);
+  const PackedFactor b(backend, product.b, product.transpose_b, product.precision);
   const ConstView addend =
       product.accumulate ? ConstView(out) : ConstView{product.bias, out.rows, out.cols, 0};
   const int64_t step = even_step(out.rows, std::max(kTileRows, kLeastTaskWork / (product.b.size() + 1)));
@@ -53,7 +53,7 @@ void multiply_long_sum(CpuBackend& backend, const Product& product, View out) {
     const View part = partial(task / bands).row_range(first, count);
     multiply_transposed(backend.product_kernels,
                         product.a.row_range(start, length).column_range(first, count),
-                        product.b.row_range(start, length), product.bfloat16,
+                        product.b.row_range(start, length), product.precision,
                         product.accumulate && start == 0 ? part : View(), part, {});
   });
   if (runs == 1) return;
@@ -74,9 +74,9 @@ int64_t even_step(int64_t total, int64_t longest) {
   return kBlockRows * std::max<int64_t>(1, divide_up(divide_up(total, tiles), kBlockRows));
 }
 
-PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, bool bfloat16)
+PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, Precision precision)
     : packed_{nullptr, transposed ? b.cols : b.rows, transposed ? b.rows : b.cols,
-              bfloat16 && backend.has_bfloat16()} {
+              precision == Precision::kBfloat16 && backend.has(precision)} {
   if (const Packed* const ready = transposed && !packed_.bfloat16 ? backend.frozen(b) : nullptr) {
     packed_ = *ready;
     return;
@@ -90,13 +90,13 @@ PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, bo
   });
 }
 
-void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b, bool bfloat16,
+void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b, Precision precision,
                          ConstView addend, View out, ConstView upcoming) {
   constexpr int64_t kRowsAtOnce = 128;
   thread_local ThreadScratch memory;
   for (int64_t first = 0; first < b.rows; first += kRowsAtOnce, addend = out) {
     Packed packed = {nullptr, std::min(kRowsAtOnce, b.rows - first), b.cols,
-                     bfloat16 && kernels.has_bfloat16};
+                     precision == Precision::kBfloat16 && kernels.has_bfloat16};
     packed.data = memory.floats(packed.size());
     kernels.pack(b.row_range(first, packed.depth), false, 0, b.cols, packed);
     kernels.multiply(a.row_range(first, packed.depth), true, packed, addend, out, upcoming);

@@ -16,7 +16,7 @@ int64_t even_step(int64_t total, int64_t longest);
 /// A right factor, packed once for all the tiles that it multiplies.
 class PackedFactor {
  public:
-  PackedFactor(CpuBackend& backend, ConstView b, bool transposed, bool bfloat16);
+  PackedFactor(CpuBackend& backend, ConstView b, bool transposed, Precision precision);
 
   const Packed& get() const { return packed_; }
 
@@ -26,7 +26,7 @@ class PackedFactor {
 };
 
 /// out = addend + the transpose of a, times b, on one thread: the gradient of a weight.
-void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b, bool bfloat16,
+void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b, Precision precision,
                          ConstView addend, View out, ConstView upcoming);
 
 /// out = the sum of the rows of `partials`, in their order.

@@ -22,7 +22,7 @@ class ChainTiles {
 
   void forward(ConstView residual, View out) {
     for (const RowStage& stage : chain_.stages)
-      packed_.emplace_back(backend_, stage.weight, true, chain_.bfloat16);
+      packed_.emplace_back(backend_, stage.weight, true, chain_.precision);
     const int64_t step = even_step(out.rows, kTileRows);
     backend_.threads.for_each_tile(out.rows, step, [&](int64_t, int64_t first, int64_t count) {
       forward_tile(first, residual.row_range(first, count), out.row_range(first, count));
@@ -36,7 +36,7 @@ class ChainTiles {
     int64_t floats = 0;
     for (size_t s = 0; s < stages(); ++s) {
       const ConstView weight = chain_.stages[s].weight;
-      packed_.emplace_back(backend_, s > 0 || d_x ? weight : ConstView(), false, chain_.bfloat16);
+      packed_.emplace_back(backend_, s > 0 || d_x ? weight : ConstView(), false, chain_.precision);
       sums_at_.push_back(floats);
       floats += in_lines(weight.size()) + 3 * in_lines(widths_[s + 1]);
     }
@@ -133,7 +133,7 @@ class ChainTiles {
                            ConstView upcoming) const {
     if (tile.wanted[stage].weight == nullptr) return;
     const View sum = {sums_of(stage, tile.sums).weight, d_product.cols, input.cols, input.cols};
-    multiply_transposed(backend_.product_kernels, d_product, input, chain_.bfloat16,
+    multiply_transposed(backend_.product_kernels, d_product, input, chain_.precision,
                         tile.starts_task ? View() : sum, sum, upcoming);
   }
 

@@ -65,7 +65,8 @@ void attend_backward(const Graph& graph, const Operands& in, const AttentionOpti
                       scratch(in.k),
                       scratch(in.v),
                       scratch(in.qkv),
-                      Tensor(backend, graph.num_edges(), options.heads),
+                      backend.attention_memory().per_edge ? Tensor(backend, graph.num_edges(), options.heads)
+                                                          : scratch(in.logits),
                       {scratch(in.edges.features)}};
   const Tensor shares = options.gain ? Tensor(backend, graph.num_receivers(), 2 * options.heads) : Tensor();
   const int64_t receivers = graph.num_receivers();
@@ -97,14 +98,16 @@ Tensor attend(const Graph& graph, const Operands& in, const AttentionOptions& op
     backend.attend(describe(graph, in, options, width), graph.incoming(), out.view(), {});
     return out;
   }
-  const Tensor normalized(backend, graph.num_edges(), options.heads);
-  const Tensor row_scales(backend, graph.num_receivers(), options.heads);
+  const AttentionMemory memory = backend.attention_memory();
+  const Tensor normalized =
+      memory.per_edge || options.weights_out ? Tensor(backend, graph.num_edges(), options.heads) : Tensor();
+  const Tensor statistics(backend, graph.num_receivers(), options.heads * memory.statistics);
   backend.attend(describe(graph, in, options, width), graph.incoming(), out.view(),
-                 {normalized.view(), row_scales.view()});
+                 {normalized.view(), statistics.view()});
   if (options.weights_out) *options.weights_out = weights_from(normalized, options);
   if (!records) return out;
-  record(out, [graph, in, options, normalized, row_scales](const Tensor& d_out) {
-    attend_backward(graph, in, options, {normalized.view(), row_scales.view()}, d_out);
+  record(out, [graph, in, options, normalized, statistics](const Tensor& d_out) {
+    attend_backward(graph, in, options, {normalized.view(), statistics.view()}, d_out);
   });
   return out;
 }

@@ -21,7 +21,7 @@ struct AttentionOptions {
 };
 
 // All return [receivers, width]: the weighted sum of each receiver's values, or 0 if it has no edges. They
-// keep O(edges * heads) for the backward pass, and nothing of size edges * width.
+// keep at most edges * heads numbers for the backward pass, and nothing of size edges * width.
 
 /// The logit is q[receiver] . k[sender]. q is [receivers, width]; k and v are [senders, width].
 Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Tensor& v,

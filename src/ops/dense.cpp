@@ -10,12 +10,12 @@
 namespace napgnn {
 namespace {
 
-thread_local bool bfloat16_wanted = false;
+thread_local Precision wanted_precision = Precision::kFloat32;
 
 /// gradient += product, with no separate pass when a sum is already there.
 void add_product(const Gradient& gradient, Backend& backend, Product product, int64_t rows, int64_t cols) {
   if (!gradient) return;
-  product.bfloat16 = bfloat16_wanted;
+  product.precision = wanted_precision;
   if (const Tensor sum = gradient.in_place()) {
     product.accumulate = true;
     backend.matmul(product, sum.view());
@@ -26,43 +26,13 @@ void add_product(const Gradient& gradient, Backend& backend, Product product, in
   gradient.add(part);
 }
 
-Tensor product_with(const char* name, const Tensor& x, const Tensor& weight, bool transposed,
-                    const Tensor& bias) {
-  const int64_t width = transposed ? weight.rows() : weight.cols();
-  Check(name, x)
-      .required("weight", weight, transposed ? width : x.cols(), transposed ? x.cols() : width)
-      .optional("bias", bias, 1, width);
-  Tensor out(x.backend(), x.rows(), width);
-  x.backend().matmul({.a = x.view(),
-                      .b = weight.view(),
-                      .transpose_b = transposed,
-                      .bias = bias.data(),
-                      .bfloat16 = bfloat16_wanted},
-                     out.view());
-  if (!recording(x, weight, bias)) return out;
-  record(out, [x, weight, transposed, d_bias = bias.gradient()](const Tensor& d_out) {
-    Backend& backend = d_out.backend();
-    if (const Tensor part = scratch_for(d_bias, backend, 1, d_out.cols())) {
-      backend.column_sums(d_out.view(), part.data());
-      d_bias.add(part);
-    }
-    add_product(
-        weight.gradient(), backend,
-        {.a = (transposed ? d_out : x).view(), .b = (transposed ? x : d_out).view(), .transpose_a = true},
-        weight.rows(), weight.cols());
-    add_product(x.gradient(), backend, {.a = d_out.view(), .b = weight.view(), .transpose_b = !transposed},
-                x.rows(), x.cols());
-  });
-  return out;
-}
-
 }  // namespace
 
-Bfloat16Products::Bfloat16Products(bool wanted) : outer_(std::exchange(bfloat16_wanted, wanted)) {}
+ProductPrecision::ProductPrecision(Precision wanted) : outer_(std::exchange(wanted_precision, wanted)) {}
 
-Bfloat16Products::~Bfloat16Products() { bfloat16_wanted = outer_; }
+ProductPrecision::~ProductPrecision() { wanted_precision = outer_; }
 
-bool Bfloat16Products::wanted() { return bfloat16_wanted; }
+Precision ProductPrecision::wanted() { return wanted_precision; }
 
 Tensor transposed(const Tensor& x) {
   const Check present("transposed", x);
@@ -74,12 +44,29 @@ Tensor transposed(const Tensor& x) {
 }
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
-  if (x && weight && x.backend().row_chains() != nullptr) return chain_rows(x, {{weight, bias}});
-  return product_with("linear", x, weight, true, bias);
+  Check("linear", x).required("weight", weight, weight.rows(), x.cols());
+  return chain_rows(x, {{weight, bias}});
 }
 
 Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias) {
-  return product_with("affine", x, weight, false, bias);
+  const int64_t width = weight.cols();
+  Check("affine", x).required("weight", weight, x.cols(), width).optional("bias", bias, 1, width);
+  Tensor out(x.backend(), x.rows(), width);
+  x.backend().matmul({.a = x.view(), .b = weight.view(), .bias = bias.data(), .precision = wanted_precision},
+                     out.view());
+  if (!recording(x, weight, bias)) return out;
+  record(out, [x, weight, d_bias = bias.gradient()](const Tensor& d_out) {
+    Backend& backend = d_out.backend();
+    if (const Tensor part = scratch_for(d_bias, backend, 1, d_out.cols())) {
+      backend.column_sums(d_out.view(), part.data());
+      d_bias.add(part);
+    }
+    add_product(weight.gradient(), backend, {.a = x.view(), .b = d_out.view(), .transpose_a = true},
+                weight.rows(), weight.cols());
+    add_product(x.gradient(), backend, {.a = d_out.view(), .b = weight.view(), .transpose_b = true}, x.rows(),
+                x.cols());
+  });
+  return out;
 }
 
 Tensor add(const Tensor& a, const Tensor& b) {

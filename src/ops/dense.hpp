@@ -10,19 +10,18 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {});
 /// The same with weight [in, out], which is not transposed.
 Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias = {});
 
-/// While this object exists, the products of its thread round their factors to bfloat16, where the back end
-/// can.
-class Bfloat16Products {
+/// While this object exists, the products of its thread round their factors, where the back end can.
+class ProductPrecision {
  public:
-  explicit Bfloat16Products(bool wanted);
-  Bfloat16Products(const Bfloat16Products&) = delete;
-  Bfloat16Products& operator=(const Bfloat16Products&) = delete;
-  ~Bfloat16Products();
+  explicit ProductPrecision(Precision wanted);
+  ProductPrecision(const ProductPrecision&) = delete;
+  ProductPrecision& operator=(const ProductPrecision&) = delete;
+  ~ProductPrecision();
 
-  static bool wanted();
+  static Precision wanted();
 
  private:
-  bool outer_;
+  Precision outer_;
 };
 
 Tensor transposed(const Tensor& x);

@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/dense.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -79,7 +80,8 @@ void run_backward(const Graph& graph, const std::vector<EdgeLinear>& layers, con
 Tensor run(const char* name, const Graph& graph, const std::vector<EdgeLinear>& layers, bool maximum) {
   check_layers(name, graph, layers);
   Backend& backend = graph.backend();
-  EdgeNetwork network = {.depth = static_cast<int>(layers.size()), .maximum = maximum};
+  EdgeNetwork network = {
+      .depth = static_cast<int>(layers.size()), .maximum = maximum, .precision = ProductPrecision::wanted()};
   bool records = false;
   for (size_t i = 0; i < layers.size(); ++i) {
     network.layers[i] = {views_of<const float>(layers[i]), width_of(layers[i])};

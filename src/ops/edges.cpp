@@ -28,12 +28,6 @@ Tensor to_edges(const char* name, const Graph& graph, const Adjacency& grouping,
   return out;
 }
 
-std::vector<int64_t> downloaded(const Graph& graph, const int64_t* from, int64_t count) {
-  std::vector<int64_t> values(count);
-  graph.backend().download(from, count * sizeof(int64_t), values.data());
-  return values;
-}
-
 }  // namespace
 
 Tensor from_senders(const Graph& graph, const Tensor& x) {
@@ -58,8 +52,7 @@ Tensor scale_rows(const Tensor& x, std::span<const float> factors) {
 
 std::vector<float> degrees(const Graph& graph, const Tensor& weights) {
   if (weights) return segment_pool(graph, Reducer::kSum, weights).to_host();
-  const std::vector<int64_t> offsets =
-      downloaded(graph, graph.incoming().csr.offsets, graph.num_receivers() + 1);
+  const std::vector<int64_t>& offsets = graph.incoming().on_host().offsets;
   std::vector<float> counts(graph.num_receivers());
   for (size_t row = 0; row < counts.size(); ++row)
     counts[row] = static_cast<float>(offsets[row + 1] - offsets[row]);
@@ -67,10 +60,8 @@ std::vector<float> degrees(const Graph& graph, const Tensor& weights) {
 }
 
 std::vector<int32_t> edges_by_receiver(const Graph& graph) {
-  if (const int64_t* const edges = graph.incoming().csr.edges) {
-    const std::vector<int64_t> order = downloaded(graph, edges, graph.num_edges());
-    return {order.begin(), order.end()};
-  }
+  const std::vector<int64_t>& edges = graph.incoming().on_host().edges;
+  if (!edges.empty()) return {edges.begin(), edges.end()};
   std::vector<int32_t> order(graph.num_edges());
   std::iota(order.begin(), order.end(), 0);
   return order;

@@ -50,6 +50,19 @@ Graph Graph::segments(Backend& backend, int64_t num_segments, std::span<const in
   return graph;
 }
 
+Graph Graph::adopted(Backend& backend, int64_t num_senders, int64_t num_receivers, int64_t count,
+                     const int32_t* src, const int32_t* dst) {
+  check_ends("sender", {}, num_senders);
+  check_ends("receiver", {}, num_receivers);
+  Graph graph;
+  graph.shared_ = std::make_shared<Shared>();
+  graph.shared_->backend = backend.shared_from_this();
+  graph.shared_->has_senders = true;
+  graph.shared_->num_senders = num_senders;
+  graph.shared_->incoming = backend.adopt_edges(num_receivers, count, dst, src);
+  return graph;
+}
+
 int64_t Graph::num_senders() const { return shared_->num_senders; }
 
 bool Graph::has_senders() const { return shared_->has_senders; }

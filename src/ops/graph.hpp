@@ -22,6 +22,10 @@ class Graph {
   /// Edges with no senders: item e belongs to segment `segment_of[e]`. For per-edge messages and readouts.
   static Graph segments(Backend& backend, int64_t num_segments, std::span<const int32_t> segment_of);
 
+  /// From `count` edges in the back end's own memory, which the caller has checked.
+  static Graph adopted(Backend& backend, int64_t num_senders, int64_t num_receivers, int64_t count,
+                       const int32_t* src, const int32_t* dst);
+
   int64_t num_senders() const;
   int64_t num_receivers() const { return incoming().csr.num_rows; }
   int64_t num_edges() const { return incoming().csr.num_edges; }

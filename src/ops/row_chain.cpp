@@ -40,7 +40,8 @@ Described describe_chain(const Tensor& x, const std::vector<DenseStage>& stages,
     RowStage& described = result.stages.emplace_back(
         RowStage{stage.weight.view(), stage.bias.data(), !last || !stage.weight || does_anything(stage.steps),
                  checked_transform(x.backend(), stage.steps, x.rows(), result.width)});
-    if (records && described.transforms && stage.weight) described.product = keep(result.width);
+    if (records && described.transforms && stage.weight)
+      described.product = keep(x.backend().stride_for(result.width)).column_range(0, result.width);
     if (records && stage.steps.gain) described.moments = keep(2);
   }
   return result;
@@ -64,7 +65,7 @@ void pass_back(const Tensor& x, const std::vector<DenseStage>& stages, const Row
   Tensor d_x = x.gradient().in_place();
   const Tensor so_far = x.gradient().take();
   if (!d_x) d_x = scratch_for(x.gradient(), x.backend(), x.rows(), x.cols());
-  x.backend().row_chains()->chain_backward(chain, d_out.view(), so_far.view(), d_x.view(), grads);
+  x.backend().chain_backward(chain, d_out.view(), so_far.view(), d_x.view(), grads);
   x.gradient().add(d_x);
   for (const auto& [gradient, part] : parts) gradient.add(part);
 }
@@ -73,27 +74,19 @@ void pass_back(const Tensor& x, const std::vector<DenseStage>& stages, const Row
 
 Tensor chain_rows(const Tensor& x, std::vector<DenseStage> stages) {
   const Check present("chain_rows", x);
-  RowChains* const kernels = x.backend().row_chains();
-  if (kernels == nullptr || stages.empty()) {
-    Tensor y = x;
-    for (const DenseStage& stage : stages) {
-      if (stage.weight) y = linear(y, stage.weight, stage.bias);
-      if (does_anything(stage.steps)) y = transform_rows(y, stage.steps);
-    }
-    return y;
-  }
+  if (stages.empty()) return x;
   const bool records = std::any_of(stages.begin(), stages.end(), [&](const DenseStage& stage) {
     return recording(x, stage.weight, stage.bias, stage.steps.gain, stage.steps.bias, stage.steps.residual);
   });
   Described described = describe_chain(x, stages, records);
   Tensor out(x.backend(), x.rows(), described.width);
   const Tensor residual = std::exchange(stages.back().steps.residual, {});
-  kernels->chain({described.stages, x.view(), Bfloat16Products::wanted()}, residual.view(), out.view());
+  x.backend().chain({described.stages, x.view(), ProductPrecision::wanted()}, residual.view(), out.view());
   if (!records) return out;
   record(out, [x, stages = std::move(stages), described = std::move(described),
                d_residual = residual.gradient()](const Tensor& d_out) {
     d_residual.add(d_out);
-    pass_back(x, stages, {described.stages, x.view(), Bfloat16Products::wanted()}, d_out);
+    pass_back(x, stages, {described.stages, x.view(), ProductPrecision::wanted()}, d_out);
   });
   return out;
 }

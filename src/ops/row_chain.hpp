@@ -12,7 +12,7 @@ struct DenseStage {
   RowSteps steps;       ///< Only the last may have a residual.
 };
 
-/// The stages one after another, in one pass over x where the back end can. It keeps x and each product.
+/// The stages one after another, fused as far as the back end can. It keeps x and each product.
 Tensor chain_rows(const Tensor& x, std::vector<DenseStage> stages);
 
 }  // namespace napgnn

@@ -50,8 +50,8 @@ TaskSource open_tasks(const Kind& kind, TaskRequest request) {
   TaskSource source = kind.open(std::move(request));
   source.make = [&kind, init, make = std::move(source.make)](Backend& backend, const Options& given) {
     const Options options = options_for(kind, &Kind::train_options, given);
-    if (is_on(options, "bfloat16") && !backend.has_bfloat16())
-      fail_usage("--bfloat16 needs a CPU with AVX-512 BF16, and this is: ", backend.description());
+    TrainOptions{.bfloat16 = is_on(options, "bfloat16"), .tf32 = is_on(options, "tf32")}.precision_on(
+        backend);
     return make(backend, init == nullptr ? options : options_for_init(*init, kind.train_options, options));
   };
   return source;

@@ -96,7 +96,9 @@ class Run {
   void take_step() {
     task_.load_batch(state_.step);
     const auto start = Clock::now();
-    const Bfloat16Products precision(options_.bfloat16);
+    Backend& backend = task_.parameters().backend();
+    const ProductPrecision precision(options_.precision_on(backend));
+    backend.begin_step();
     Tape tape;
     const Tensor loss = task_.loss(state_.step);
     if (loss) tape.backward(loss);
@@ -108,6 +110,7 @@ class Run {
       some_rank_stops_ = totals->stop_requests > 0;
     }
     adam_.step(state_.step + 1, learning_rate(options_, state_.step, total_steps_));
+    backend.end_step();
     // Alone, this is the only wait for the device, after the step's work is queued.
     const double value = totals ? totals->loss : loss.to_host()[0];
     step_ms_.push_back(static_cast<float>(1e3 * seconds_since(start)));

@@ -58,11 +58,19 @@ const OptionFields<TrainOptions>& TrainOptions::fields() {
                                           kForEval | kForPredict,
                                           {1}})},
                 {&O::bfloat16,
-                 {"bfloat16",
-                  "Round the factors of training's products to bfloat16; see bench for the speed"}},
+                 {"bfloat16", "Round the factors of training's products to bfloat16, for speed"}},
+                {&O::tf32, {"tf32", "Round them to TF32, for a GPU's tensor cores"}},
                 {&O::seed,
                  {"seed", "Seeds the weights, the batches, dropout and a made split", kForEval, {0, 1e19}}}});
   return fields;
+}
+
+Precision TrainOptions::precision_on(const Backend& backend) const {
+  if (bfloat16 && tf32) fail_usage("give --bfloat16 or --tf32, not both");
+  const Precision precision = bfloat16 ? Precision::kBfloat16 : tf32 ? Precision::kTf32 : Precision::kFloat32;
+  if (backend.has(precision)) return precision;
+  fail_usage(bfloat16 ? "--bfloat16 needs a CPU with AMX or AVX-512 BF16, or" : "--tf32 needs",
+             " a GPU of sm_80 or newer, and this is: ", backend.description());
 }
 
 }  // namespace napgnn

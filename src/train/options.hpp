@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/backend.hpp"
 #include "core/options.hpp"
 
 namespace napgnn {
@@ -28,9 +29,13 @@ struct TrainOptions {
   int64_t patience = 0;
   int64_t batch_size = 32;
   bool bfloat16 = false;
+  bool tf32 = false;
   int64_t seed = 0;
 
   static const OptionFields<TrainOptions>& fields();
+
+  /// Of training's products. Throws a UsageError if the back end has no such products.
+  Precision precision_on(const Backend& backend) const;
 };
 
 /// `values`, which are TrainOptions or a kind's own, with those of `options` that they have.

@@ -13,6 +13,7 @@ namespace {
 
 /// Of the second step, since the first also makes what later ones keep.
 emulator::Counts counts_of_a_step(DataSource data, const Options& options) {
+  const emulator::OnMachine counting({.computes = false});
   const auto backend = make_cuda_backend();
   const Kind& kind = kind_of(data);
   const auto task =
@@ -25,6 +26,7 @@ emulator::Counts counts_of_a_step(DataSource data, const Options& options) {
     Tape tape;
     tape.backward(task->loss(0));
     adam.step(step, 0.01);
+    backend->synchronize();
   }
   return emulator::counts() - before;
 }
@@ -52,7 +54,8 @@ TEST_CASE("the emulator counts launches, bytes and waits", "[counts]") {
 TEST_CASE("a step of three NAP layers stays within its launches", "[counts]") {
   check_step(counts_of_a_step({.loaded = ring_graphs(1, Level::kNode, Answer::kClass)},
                               {{"layers", "3"}, {"dim", "8"}}),
-             163);
+             81);
+  check_step(counts_of_a_step({"toy:power-law"}, {{"layers", "3"}, {"dim", "128"}, {"dropout", "0"}}), 94);
 }
 
 TEST_CASE("a step of Bellman-Ford stays within its launches", "[counts]") {
@@ -60,7 +63,8 @@ TEST_CASE("a step of Bellman-Ford stays within its launches", "[counts]") {
       counts_of_a_step(
           {"clrs:bellman_ford"},
           {{"dim", "8"}, {"nodes", "4"}, {"batch_size", "2"}, {"val_samples", "2"}, {"test_samples", "0"}}),
-      605);
+      302);
+  check_step(counts_of_a_step({"clrs:bellman_ford"}, {{"val_samples", "2"}, {"test_samples", "0"}}), 3400);
 }
 
 }  // namespace napgnn::test

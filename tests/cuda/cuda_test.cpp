@@ -12,7 +12,9 @@
 #include "emulator.hpp"
 #include "model_file/weights.hpp"
 #include "nn/adam.hpp"
+#include "ops/attention.hpp"
 #include "ops/backends.hpp"
+#include "ops/pooling.hpp"
 #include "ops/tape.hpp"
 #include "suite/compare.hpp"
 #include "suite/gpu_checks.hpp"
@@ -34,13 +36,25 @@ std::vector<std::shared_ptr<Backend>> backends_under_test() {
 
 namespace {
 
-/// Puts the emulator on another machine, until the end of the scope.
-struct OnMachine {
-  explicit OnMachine(const emulator::Machine& machine) { emulator::machine() = machine; }
-  ~OnMachine() { emulator::machine() = {}; }
-};
+using emulator::OnMachine;
 
 std::vector<double> widen(const std::vector<float>& values) { return {values.begin(), values.end()}; }
+
+/// As PyTorch lends them: a stream, and memory from a pool on that stream.
+struct Host {
+  const std::shared_ptr<Backend> owner = make_cuda_backend();
+  const gpu::DeviceStream& stream = static_cast<gpu::CudaBackend&>(*owner).stream;
+  std::map<void*, MemoryPool::Block> lent;
+
+  std::shared_ptr<Backend> lend() {
+    const auto allocate = [this](size_t bytes) {
+      const MemoryPool::Block block = owner->memory().acquire(bytes);
+      return lent.emplace(block.data, block).first->first;
+    };
+    const auto free = [this](void* data) { owner->memory().release(lent.extract(data).mapped()); };
+    return make_cuda_backend(0, Lender{stream.get(), {.allocate = allocate, .free = free, .pools = true}});
+  }
+};
 
 Options small_model() {
   return {{"dim", "8"}, {"layers", "1"}, {"heads", "2"}, {"batch_size", "6"}, {"clip", "1"}};
@@ -77,17 +91,50 @@ TEST_CASE("each model follows the CPU's loss, with the same bits in every order 
   }
 }
 
-TEST_CASE("a back end on a caller's stream works there, and leaves the stream to the caller") {
-  const gpu::DeviceStream callers(0);
+TEST_CASE("a back end on a host's stream works there, and leaves the stream to the host") {
+  Host host;
   std::vector<float> result(1);
   {
-    const auto backend = make_cuda_backend(0, callers.get());
+    const auto backend = host.lend();
     const Tensor x = Tensor::filled(*backend, 1, 1, 7);
-    callers.download(x.data(), sizeof(float), result.data());
-    CHECK(static_cast<gpu::CudaBackend&>(*backend).stream.get() == callers.get());
+    host.stream.download(x.data(), sizeof(float), result.data());
+    CHECK(static_cast<gpu::CudaBackend&>(*backend).stream.get() == host.stream.get());
   }
   CHECK(result[0] == 7);
-  CHECK_NOTHROW(callers.synchronize());
+  CHECK_NOTHROW(host.stream.synchronize());
+}
+
+TEST_CASE("on a host's edges, attention needs no cuBLAS, no copy, no wait and no memory of its own") {
+  Host host;
+  const OnMachine there({.has_cublas = false});
+  const EdgeList edges = hub_edges(20, 140, 1);
+  const Buffer<int32_t> ends(*host.owner, 2 * edges.size());
+  host.owner->upload(edges.src.data(), edges.size() * sizeof(int32_t), ends.data());
+  host.owner->upload(edges.dst.data(), edges.size() * sizeof(int32_t), ends.data() + edges.size());
+  Random random(1);
+  const Input input = normal_input(random, 20, 8);
+  const auto gradient = [](const Graph& graph, Tensor x) {
+    x.require_gradient();
+    Tape tape;
+    tape.backward(add(attention(graph, x, x, x, {.heads = 2}), pool(graph, Reducer::kMax, x)));
+    return x.gradient().take();
+  };
+  const auto cpu = make_cpu_backend(1);
+  const std::vector<float> expected = gradient(edges.on(*cpu), input.on(*cpu)).to_host();
+  const Tensor given = input.on(*host.owner);
+  for (const bool hosts_pool_has_grown : {false, true}) {
+    const emulator::Counts before = emulator::counts();
+    const auto backend = host.lend();
+    const Tensor x(*backend, 20, 8);
+    backend->scale(given.view(), nullptr, x.view());
+    const Tensor d_x =
+        gradient(Graph::adopted(*backend, 20, 20, edges.size(), ends.data(), ends.data() + edges.size()), x);
+    const emulator::Counts used = emulator::counts() - before;
+    CHECK(used.bytes_up + used.bytes_down == 0);
+    CHECK((used.waits == 0) == hosts_pool_has_grown);
+    CHECK(host.lent.size() == 2);
+    CHECK_NOTHROW(expect_close("the gradient", d_x.to_host(), widen(expected), 2e-5));
+  }
 }
 
 TEST_CASE("the host never waits within a step, the building of its batch included") {
@@ -162,7 +209,7 @@ TEST_CASE("with no GPU to use, cuda says why and auto falls back with a note") {
       {{.driver_version = 12040}, "the NVIDIA driver supports CUDA 12.4, and this build needs 13.0"},
       {{.gpus = 0}, "the NVIDIA driver finds no GPU"},
       {{.has_cublas = false}, "cannot load cuBLAS: libcublas.so.13"},
-      {{.has_code_for_gpu = false}, "sm_75"}};
+      {{.has_code_for_gpu = false}, "sm_85"}};
   for (const auto& [machine, cause] : causes) {
     const OnMachine there(machine);
     CHECK_THROWS_WITH(open_device("cuda", 1, ignore_note), Mentions("cuda:0: ") && Mentions(cause));
@@ -192,16 +239,6 @@ TEST_CASE("the ranks of a machine take its GPUs in turn") {
   CHECK(open_device("cuda:0", 1, ignore_note, 2)->name() == "cuda:0");
   const OnMachine bound({.gpus = 1});  // As Slurm's --gpus-per-task leaves it.
   CHECK(open_device("auto", 1, ignore_note, 2)->name() == "cuda:0");
-}
-
-TEST_CASE("a back end on a caller's stream needs cuBLAS only for products") {
-  const OnMachine there({.has_cublas = false});
-  const gpu::DeviceStream callers(0);
-  const auto backend = make_cuda_backend(0, callers.get());
-  const Tensor x = Tensor::filled(*backend, 1, 1, 7);
-  CHECK(x.to_host()[0] == 7);
-  CHECK_THROWS_WITH(backend->matmul({x.view(), x.view()}, Tensor(*backend, 1, 1).view()),
-                    Mentions("cannot load cuBLAS"));
 }
 
 TEST_CASE("checkpoints and models move between devices") {

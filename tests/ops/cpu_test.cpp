@@ -103,7 +103,8 @@ TEST_CASE("a bfloat16 product is the float32 product of rounded factors") {
     for (float& value : input.values) {
       int exponent = 0;
       const float fraction = std::frexp(value, &exponent);
-      if (backend->has_bfloat16()) value = std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
+      if (backend->has(Precision::kBfloat16))
+        value = std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
     }
     return input;
   };
@@ -112,7 +113,7 @@ TEST_CASE("a bfloat16 product is the float32 product of rounded factors") {
     const std::vector<Input> inputs = {normal_input(random, rows, in), normal_input(random, out, in),
                                        normal_input(random, rows, out)};
     const auto results = [&](bool bfloat16, const std::vector<Input>& of) {
-      const Bfloat16Products precision(bfloat16);
+      const ProductPrecision precision(bfloat16 ? Precision::kBfloat16 : Precision::kFloat32);
       const Tensor x = of[0].on(*backend).require_gradient();
       const Tensor weight = of[1].on(*backend).require_gradient();
       Tape tape;

@@ -30,7 +30,7 @@ struct Timing {
 
 Timing measure(Backend& backend, const bench::Batch& batch, const GraphOptions& options, double seconds) {
   Timing timing;
-  const Bfloat16Products precision(options.bfloat16);
+  const ProductPrecision precision(options.precision_on(backend));
   NetworkConfig config = network_config(options);
   config.readout = options.readout;
   bench::TrainingStep step(batch, config);
@@ -80,7 +80,7 @@ Outcome run_bench(Call call) {
   const GraphOptions options = options_of(names[0]);
   const std::shared_ptr<Backend> backend =
       open_call_device(take_options(call.options, device_options()), call);
-  if (options.bfloat16 && !backend->has_bfloat16()) fail_usage("--bfloat16 needs a CPU with AVX-512 BF16");
+  options.precision_on(*backend);
   const std::string dataset = call.arguments.empty() ? "toy:power-law" : call.arguments[0];
   Dataset data = load_and_plan(dataset, take_data_options(call.options), DataUse::kRead, call.notify);
   for (const std::string& name : backend->name() == "cpu" ? names : std::vector<std::string>())
@@ -120,7 +120,7 @@ Outcome run_bench(Call call) {
 Command bench_command() {
   OptionTable model;
   const OptionTable all = TrainOptions::fields().table();
-  for (const char* name : {"dim", "layers", "heads", "batch_size", "bfloat16"}) {
+  for (const char* name : {"dim", "layers", "heads", "batch_size", "bfloat16", "tf32"}) {
     model.push_back(*find_option(all, name));
     if (model.back().type != Option::Type::kSwitch)
       model.back().default_text = to_options(TrainOptions{.dim = 128}).at(name);

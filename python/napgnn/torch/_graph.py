@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -26,7 +26,11 @@ def engine_key(device: torch.device) -> EngineKey:
 @lru_cache(maxsize=16)  # An older engine is freed with its last graph.
 def engine(key: EngineKey) -> _core.Engine:
     kind, number, stream = key
-    return _core.Engine.cpu(number, torch._C.__file__) if kind == "cpu" else _core.Engine.cuda(number, stream)
+    device = torch.device("cpu") if kind == "cpu" else torch.device(kind, number)
+    allocate = partial(torch.empty, dtype=torch.uint8, device=device)
+    if kind == "cpu":
+        return _core.Engine.cpu(number, torch._C.__file__, allocate)
+    return _core.Engine.cuda(number, stream, allocate)
 
 
 def check_edges(edge_index: Tensor) -> None:
@@ -48,23 +52,38 @@ def edges_of_matrix(adj_t: Tensor) -> tuple[Tensor, Tensor]:
     return entries.indices().flip(0), entries.values()
 
 
+def can_look_at(edge_index: Tensor) -> bool:
+    """Whether the host can read its values without waiting for a device."""
+    return edge_index.is_cpu
+
+
+def check_ends(name: str, ends: Tensor, count: int) -> None:
+    if len(ends) == 0:
+        return
+    least, most = ends.aminmax()
+    valid = (least >= 0) & (most < count)
+    if count > 0 and not can_look_at(ends):
+        # As PyTorch's own indexing does, this fails when the device gets there, before any later kernel runs.
+        torch._assert_async(valid, f"edge_index has a {name} that is not among the {count} nodes")
+    elif not valid:
+        edge = int(((ends < 0) | (ends >= count)).nonzero()[0])
+        raise UsageError(f"edge {edge} has {name} {int(ends[edge])}; there are {count}, from 0")
+
+
 class SortedEdges:
     """What the kernels read in place of an edge_index: its edges by receiver, for each engine."""
 
     def __init__(self, edge_index: Tensor, senders: int, receivers: int) -> None:
         self.nodes = senders, receivers
-        self.ends = edge_index.cpu()
-        for name, ends, count in (("sender", self.ends[0], senders), ("receiver", self.ends[1], receivers)):
-            if len(ends) > 0 and (int(ends.min()) < 0 or int(ends.max()) >= count):
-                edge = int(((ends < 0) | (ends >= count)).nonzero()[0])
-                raise UsageError(f"edge {edge} has {name} {int(ends[edge])}; there are {count}, from 0")
-        self.ends = self.ends.to(torch.int32, memory_format=torch.contiguous_format, copy=True)
+        check_ends("sender", edge_index[0], senders)
+        check_ends("receiver", edge_index[1], receivers)
+        self.ends = edge_index.to(torch.int32, memory_format=torch.contiguous_format, copy=True)
         self.natives: dict[EngineKey, _core.Graph] = {}
 
     def on(self, device: torch.device) -> _core.Graph:
         key = engine_key(device)
         if key not in self.natives:
-            self.natives[key] = _core.Graph(engine(key), *self.nodes, *map(to_dlpack, self.ends))
+            self.natives[key] = _core.Graph(engine(key), *self.nodes, to_dlpack(self.ends.to(device)))
         return self.natives[key]
 
 
@@ -107,6 +126,8 @@ latest: PreparedGraph | None = None
 def prepared(edge_index: Tensor, senders: int, receivers: int) -> PreparedGraph:
     """The layers of a model get the same edges one after another, so the last graph is kept."""
     global latest
+    if not can_look_at(edge_index):  # Sorting again takes less than waiting for a comparison.
+        return PreparedGraph(edge_index, (senders, receivers))
     graph = latest
     # By its values, since a tensor can change without a trace through a NumPy view.
     if (

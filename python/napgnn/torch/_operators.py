@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.utils.dlpack import to_dlpack
 
+from .. import _core
 from ._graph import sorted_edges
 
 Maybe = Optional[Tensor]  # noqa: UP045 (PyTorch reads the annotations, and older versions know only this form.)
@@ -36,7 +37,12 @@ def room(like: Tensor, wanted: bool, *shape: int) -> Tensor:
 
 
 def attend_results(edge_index: Tensor, q: Tensor, keeps: bool) -> tuple[Tensor, Tensor, Tensor]:
-    return q.new_empty(q.shape), room(q, keeps, edge_index.shape[1], q.shape[1]), room(q, keeps, *q.shape[:2])
+    per_edge, statistics = _core.CUDA_ATTENTION if q.is_cuda else _core.CPU_ATTENTION
+    return (
+        q.new_empty(q.shape),
+        room(q, keeps and per_edge, edge_index.shape[1], q.shape[1]),
+        room(q, keeps, q.shape[0], q.shape[1] * statistics),
+    )
 
 
 @torch.library.custom_op("napgnn::attend", mutates_args=())
@@ -51,8 +57,8 @@ def attend(
     weighting: str,
     keeps: bool,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """The weighted sums and, if it `keeps` them for the backward pass, each edge's z and each row's scale."""
-    out, normalized, scales = attend_results(edge_index, q, keeps)
+    """The weighted sums and, if it `keeps` that, what the device needs of each edge and row."""
+    out, normalized, row_statistics = attend_results(edge_index, q, keeps)
     inputs = {"q": q, "k": k, "v": v, "edges": edges, "gain": gain, "bias": bias}
     launch(
         "attend",
@@ -62,10 +68,10 @@ def attend(
         *q.shape[1:],
         out=out,
         normalized=normalized,
-        scales=scales,
+        row_statistics=row_statistics,
         **inputs,
     )
-    return out, normalized, scales
+    return out, normalized, row_statistics
 
 
 def attend_gradients(edge_index: Tensor, q: Tensor, v: Tensor, wanted: list[bool]) -> list[Tensor]:
@@ -84,14 +90,14 @@ def attend_backward(
     gain: Maybe,
     bias: Maybe,
     normalized: Tensor,
-    scales: Tensor,
+    row_statistics: Tensor,
     d_out: Tensor,
     weighting: str,
     wanted: list[bool],
 ) -> list[Tensor]:
     grads = attend_gradients(edge_index, q, v, wanted)
     inputs = {"q": q, "k": k, "v": v, "edges": edges, "gain": gain, "bias": bias, "d_out": d_out}
-    state = {"normalized": normalized, "scales": scales, "d_logits": torch.empty_like(normalized)}
+    state = {"normalized": normalized, "row_statistics": row_statistics, "d_logits": torch.empty_like(normalized)}
     results = dict(zip(("d_q", "d_k", "d_v", "d_edges", "d_affine"), grads, strict=True))
     launch(
         "attend_backward", edge_index, (len(v), len(q)), weighting, *q.shape[1:], **inputs, **state, **results
@@ -126,15 +132,16 @@ attend.register_autograd(attention_gradients, setup_context=keep_attention)
 
 
 def normalize_results(logits: Tensor, q: Tensor) -> tuple[Tensor, Tensor]:
-    return logits.new_empty(logits.shape), logits.new_empty(q.shape[:2])
+    _, statistics = _core.CUDA_ATTENTION if q.is_cuda else _core.CPU_ATTENTION
+    return logits.new_empty(logits.shape), logits.new_empty(q.shape[0], q.shape[1] * statistics)
 
 
 @torch.library.custom_op("napgnn::normalize", mutates_args=())
 def normalize(
     edge_index: Tensor, logits: Tensor, q: Tensor, v: Tensor, weighting: str
 ) -> tuple[Tensor, Tensor]:
-    """Each edge's z, and each row's scale. Of q and v only the shapes count."""
-    normalized, scales = normalize_results(logits, q)
+    """Each edge's z, and each row's statistics. Of q and v only the shapes count."""
+    normalized, row_statistics = normalize_results(logits, q)
     logits = logits.contiguous()
     launch(
         "attend",
@@ -144,11 +151,11 @@ def normalize(
         *q.shape[1:],
         logits=logits,
         edges=logits,
-        out=torch.empty_like(scales),
+        out=logits.new_empty(q.shape[:2]),
         normalized=normalized,
-        scales=scales,
+        row_statistics=row_statistics,
     )
-    return normalized, scales
+    return normalized, row_statistics
 
 
 @torch.library.custom_op("napgnn::normalize_backward", mutates_args=())
@@ -156,7 +163,7 @@ def normalize_backward(
     edge_index: Tensor,
     logits: Tensor,
     normalized: Tensor,
-    scales: Tensor,
+    row_statistics: Tensor,
     d_normalized: Tensor,
     senders: int,
     width: int,
@@ -164,16 +171,16 @@ def normalize_backward(
 ) -> Tensor:
     """With the gradient of z as the messages, the sum of attention's results has the same gradient."""
     d_logits = logits.new_empty(logits.shape)
-    state = {"logits": logits.contiguous(), "normalized": normalized, "scales": scales}
+    state = {"logits": logits.contiguous(), "normalized": normalized, "row_statistics": row_statistics}
     launch(
         "attend_backward",
         edge_index,
-        (senders, len(scales)),
+        (senders, len(row_statistics)),
         weighting,
         logits.shape[1],
         width,
         edges=d_normalized,
-        d_out=torch.ones_like(scales),
+        d_out=logits.new_ones(len(row_statistics), logits.shape[1]),
         d_logits=d_logits,
         **state,
     )

@@ -42,6 +42,44 @@ struct Operand {
   }
 };
 
+/// To `bits` of precision, of float32's 24.
+float rounded(float value, int bits) {
+  if (bits == 24) return value;
+  int exponent = 0;
+  const float fraction = frexpf(value, &exponent);
+  return ldexpf(nearbyintf(ldexpf(fraction, bits)), exponent - bits);
+}
+
+cublasStatus_t multiply(int bits, cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                        int64_t m, int64_t n, int64_t k, const float* alpha, const float* a, int64_t lda,
+                        const float* b, int64_t ldb, const float* beta, float* c, int64_t ldc) {
+  if (handle->device != emulator::current_device()) return refuse("the handle is another device's");
+  if (handle->atomics != CUBLAS_ATOMICS_NOT_ALLOWED || !handle->has_workspace) {
+    return refuse("the handle is not set up to repeat");
+  }
+  if (m < 0 || n < 0 || k < 0) return refuse("a negative dimension");
+  const Operand left = {a, m, k, lda, op_a == CUBLAS_OP_T};
+  const Operand right = {b, k, n, ldb, op_b == CUBLAS_OP_T};
+  for (const Operand& matrix : {left, right, Operand{c, m, n, ldc, false}}) {
+    if (!matrix.leading_fits()) return refuse("a leading dimension is too small");
+    if (!matrix.on_device()) return refuse("a matrix is not device memory");
+  }
+  if (c == a || c == b) return refuse("the result overlaps an operand");
+  const float product_factor = *alpha;  // Read before device memory opens, since both must be on the host.
+  const float old_factor = *beta;
+  const cudaError_t status = emulator::enqueue(handle->stream, [&] {
+    for (int64_t col = 0; col < n; ++col) {
+      for (int64_t row = 0; row < m; ++row) {
+        float sum = 0;
+        for (int64_t i = 0; i < k; ++i) sum += rounded(left(row, i), bits) * rounded(right(i, col), bits);
+        c[row + col * ldc] = product_factor * sum + (old_factor == 0 ? 0 : old_factor * c[row + col * ldc]);
+      }
+    }
+  });
+  return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS
+                               : refuse("a bad stream", CUBLAS_STATUS_EXECUTION_FAILED);
+}
+
 }  // namespace
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
@@ -84,33 +122,20 @@ cublasStatus_t cublasSgemm_v2_64(cublasHandle_t handle, cublasOperation_t op_a, 
                                  int64_t m, int64_t n, int64_t k, const float* alpha, const float* a,
                                  int64_t lda, const float* b, int64_t ldb, const float* beta, float* c,
                                  int64_t ldc) {
-  if (handle == nullptr) return refuse("no handle", CUBLAS_STATUS_NOT_INITIALIZED);
-  if (handle->device != emulator::current_device()) return refuse("the handle is another device's");
-  if (handle->math != CUBLAS_PEDANTIC_MATH || handle->atomics != CUBLAS_ATOMICS_NOT_ALLOWED ||
-      !handle->has_workspace) {
-    return refuse("the handle is not set up for repeatable float32");
-  }
-  if (m < 0 || n < 0 || k < 0) return refuse("a negative dimension");
-  const Operand left = {a, m, k, lda, op_a == CUBLAS_OP_T};
-  const Operand right = {b, k, n, ldb, op_b == CUBLAS_OP_T};
-  for (const Operand& matrix : {left, right, Operand{c, m, n, ldc, false}}) {
-    if (!matrix.leading_fits()) return refuse("a leading dimension is too small");
-    if (!matrix.on_device()) return refuse("a matrix is not device memory");
-  }
-  if (c == a || c == b) return refuse("the result overlaps an operand");
-  const float product_factor = *alpha;  // Read before device memory opens, since both must be on the host.
-  const float old_factor = *beta;
-  const cudaError_t status = emulator::enqueue(handle->stream, [&] {
-    for (int64_t col = 0; col < n; ++col) {
-      for (int64_t row = 0; row < m; ++row) {
-        float sum = 0;
-        for (int64_t i = 0; i < k; ++i) sum += left(row, i) * right(i, col);
-        c[row + col * ldc] = product_factor * sum + (old_factor == 0 ? 0 : old_factor * c[row + col * ldc]);
-      }
-    }
-  });
-  return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS
-                               : refuse("a bad stream", CUBLAS_STATUS_EXECUTION_FAILED);
+  if (handle->math == CUBLAS_DEFAULT_MATH)
+    return refuse("the environment could change this mode's precision");
+  const int bits = handle->math == CUBLAS_PEDANTIC_MATH ? 24 : 11;
+  return multiply(bits, handle, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
+
+cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                               int64_t m, int64_t n, int64_t k, const void* alpha, const void* a,
+                               cudaDataType, int64_t lda, const void* b, cudaDataType, int64_t ldb,
+                               const void* beta, void* c, cudaDataType, int64_t ldc, cublasComputeType_t,
+                               cublasGemmAlgo_t) {
+  const auto floats = [](const void* data) { return static_cast<const float*>(data); };
+  return multiply(handle->math == CUBLAS_PEDANTIC_MATH ? 24 : 8, handle, op_a, op_b, m, n, k, floats(alpha),
+                  floats(a), lda, floats(b), ldb, floats(beta), static_cast<float*>(c), ldc);
 }
 
 namespace napgnn::gpu {
@@ -125,7 +150,7 @@ void* Library::find(const char* name) const {
   const std::map<std::string, void*> functions = {
       EXPORTED(cublasCreate_v2),       EXPORTED(cublasDestroy_v2),  EXPORTED(cublasGetStatusString),
       EXPORTED(cublasSetStream_v2),    EXPORTED(cublasSetMathMode), EXPORTED(cublasSetAtomicsMode),
-      EXPORTED(cublasSetWorkspace_v2), EXPORTED(cublasSgemm_v2_64)};
+      EXPORTED(cublasSetWorkspace_v2), EXPORTED(cublasSgemm_v2_64), EXPORTED(cublasGemmEx_64)};
   return functions.at(name);
 }
 

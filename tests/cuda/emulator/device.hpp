@@ -96,6 +96,9 @@ T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = emulator::k
   return emulator::shuffle_number(emulator::Shuffle::kXor, mask, value, lane_mask, width);
 }
 
+/// Blocks run one after another, so each sees what the earlier ones wrote.
+inline void __threadfence() {}
+
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
 inline int atomicAdd(int* total, int amount) { return (*total += amount) - amount; }

@@ -17,12 +17,20 @@ inline constexpr int kGpus = 3;
 struct Machine {
   int driver_version = 13000;  ///< 0 for none.
   int gpus = kGpus;
+  int major = 8;  ///< Of the compute capability.
   bool has_cublas = true;
   bool has_code_for_gpu = true;
+  bool computes = true;                   ///< Otherwise work is only counted, which is quick at any size.
   size_t memory_bytes = size_t{1} << 30;  ///< Of each GPU. At most this default.
 };
 
 Machine& machine();
+
+/// Puts the emulator on another machine, until the end of the scope.
+struct OnMachine {
+  explicit OnMachine(const Machine& other) { machine() = other; }
+  ~OnMachine() { machine() = {}; }
+};
 
 /// How many calls so far may block the host on a real GPU: synchronising, allocating and freeing, and copying
 /// from or to pageable memory.
@@ -30,13 +38,15 @@ int64_t host_waits();
 
 /// What was asked of all GPUs so far.
 struct Counts {
-  int64_t launches = 0;  ///< Kernels, copies and fills. A call of cuBLAS, CUB or Thrust counts as one.
+  int64_t launches =
+      0;  ///< Kernels, copies and fills. A call of cuBLAS, CUB or Thrust counts as one, as does a graph.
   int64_t bytes_up = 0, bytes_down = 0;
   int64_t waits = 0;  ///< As host_waits().
+  int64_t graphs_made = 0;
 
   Counts operator-(const Counts& before) const {
     return {launches - before.launches, bytes_up - before.bytes_up, bytes_down - before.bytes_down,
-            waits - before.waits};
+            waits - before.waits, graphs_made - before.graphs_made};
   }
 };
 

@@ -21,7 +21,16 @@ struct CUstream_st {
   int device;
   int64_t queued = 0, done = 0;
   std::deque<PinnedRead> reads;
+  bool capturing = false;
+  int64_t capture_start = -1;  ///< From the start of a capture until its graph is launched.
 };
+
+/// The operations of a stream that it holds.
+struct CUgraph_st {
+  int64_t begin, end;
+};
+
+struct CUgraphExec_st : CUgraph_st {};
 
 struct CUevent_st {
   int device;
@@ -61,6 +70,8 @@ class Locked {
 };
 
 cudaError_t wait_for(cudaStream_t stream, int64_t operation) {
+  if (stream->capture_start >= 0)
+    return refuse(cudaErrorStreamCaptureUnsupported, "a wait for captured work");
   ++Locked()->counts.waits;
   stream->done = std::max(stream->done, operation);
   bool intact = true;
@@ -107,7 +118,8 @@ cudaError_t enqueue(cudaStream_t stream, const std::function<void()>& work) {
   cudaError_t status = check_stream(stream);
   if (status != cudaSuccess) return status;
   ++stream->queued;
-  ++runtime->counts.launches;
+  if (!stream->capturing) ++runtime->counts.launches;
+  if (!machine().computes) return status;
   runtime.memory().set_open(true);
   try {
     work();
@@ -162,8 +174,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   if (const cudaError_t status = check_device(device)) return status;
   constexpr const char* kOrders[kGpus] = {"ascending", "descending", "shuffled"};
   // So few processors that blocks have to take several hubs each, and a different number on each GPU.
-  *properties = {
-      .totalGlobalMem = machine().memory_bytes, .major = 7, .minor = 5, .multiProcessorCount = 1 + device};
+  *properties = {.totalGlobalMem = machine().memory_bytes,
+                 .major = machine().major,
+                 .minor = 5,
+                 .multiProcessorCount = 1 + device};
   std::snprintf(properties->name, sizeof properties->name, "Emulator, threads %s", kOrders[device]);
   return cudaSuccess;
 }
@@ -208,6 +222,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (const cudaError_t status = check_stream(stream)) return status;
   if (event->device != stream->device)
     return refuse(cudaErrorInvalidResourceHandle, "another device's event");
+  if (stream->capture_start >= 0)
+    return refuse(cudaErrorStreamCaptureUnsupported, "a captured event is not emulated");
   event->stream = stream;
   event->operation = stream->queued;
   return cudaSuccess;
@@ -222,6 +238,54 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const Locked runtime;
   return event->stream == nullptr ? cudaSuccess : wait_for(event->stream, event->operation);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  if (const cudaError_t status = check_stream(stream)) return status;
+  if (stream->capture_start >= 0) return refuse(cudaErrorInvalidValue, "the last capture was not launched");
+  stream->capturing = true;
+  stream->capture_start = stream->queued;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  if (!std::exchange(stream->capturing, false)) return refuse(cudaErrorInvalidValue, "no capture was begun");
+  *graph = new CUgraph_st{stream->capture_start, stream->queued};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                 unsigned long long /*flags*/) {
+  ++Locked()->counts.graphs_made;
+  *executable = new CUgraphExec_st{*graph};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo* /*result*/) {
+  if (executable->end - executable->begin != graph->end - graph->begin)
+    return refuse(cudaErrorGraphExecUpdateFailure, "the graphs differ");
+  *executable = {*graph};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  if (const cudaError_t status = check_stream(stream)) return status;
+  if (executable->begin != stream->capture_start || executable->end != stream->queued)
+    return refuse(cudaErrorInvalidValue, "the graph does not hold the work that was captured last");
+  stream->capture_start = -1;
+  ++Locked()->counts.launches;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
+  delete executable;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** data, size_t bytes) {
@@ -267,6 +331,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
     return refuse(cudaErrorInvalidValue, "a copy's ends are not where its kind says");
   }
   const bool pinned = within(runtime->pinned, host, bytes);
+  if (!pinned && Locked()->streams.contains(stream) && stream->capturing)
+    return refuse(cudaErrorStreamCaptureUnsupported, "a captured copy of pageable memory");
   if (pinned && !uploads) return refuse(cudaErrorInvalidValue, "a copy to pinned memory is not emulated");
   if (const cudaError_t status = enqueue(stream, [&] { std::memcpy(to, from, bytes); })) return status;
   (uploads ? runtime->counts.bytes_up : runtime->counts.bytes_down) += static_cast<int64_t>(bytes);
