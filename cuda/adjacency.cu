@@ -16,6 +16,7 @@
 #include "cuda/adjacency.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/launch.cuh"
+#include "cuda/sorting.hpp"
 
 namespace napgnn::gpu {
 namespace {
@@ -25,23 +26,6 @@ namespace {
 constexpr int64_t kMostSortedOnHost = 1 << 14;
 
 auto without_waiting(const CudaBackend& backend) { return thrust::cuda::par_nosync.on(backend.stream.get()); }
-
-/// Sorts keys below `limit`, keeping equal ones in order. `order` gets the place that each came from.
-void sort_keys(CudaBackend& backend, const int32_t* keys, int64_t count, int64_t limit, int32_t* sorted,
-               int64_t* order) {
-  if (count == 0) return;
-  const Buffer<int64_t> places(backend, count);
-  thrust::sequence(without_waiting(backend), places.data(), places.data() + count);
-  const auto bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(limit)));
-  size_t bytes = 0;
-  const auto sort = [&](void* scratch) {
-    backend.stream.check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted, places.data(), order,
-                                                         count, 0, bits, backend.stream.get()),
-                         "cub::DeviceRadixSort");
-  };
-  sort(nullptr);  // Only sets `bytes`.
-  sort(Buffer<char>(backend, static_cast<int64_t>(bytes)).data());
-}
 
 template <class T>
 T* allocate(CudaBackend& backend, CudaAdjacency& built, int64_t count) {
@@ -143,6 +127,26 @@ std::unique_ptr<CudaAdjacency> sorted_on_device(CudaBackend& backend, int64_t nu
 }
 
 }  // namespace
+
+template <class Key>
+void sort_keys(CudaBackend& backend, const Key* keys, int64_t count, uint64_t limit, Key* sorted,
+               int64_t* order) {
+  if (count == 0) return;
+  const Buffer<int64_t> places(backend, count);
+  thrust::sequence(without_waiting(backend), places.data(), places.data() + count);
+  const auto bits = static_cast<int>(std::bit_width(limit));
+  size_t bytes = 0;
+  const auto sort = [&](void* scratch) {
+    backend.stream.check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted, places.data(), order,
+                                                         count, 0, bits, backend.stream.get()),
+                         "cub::DeviceRadixSort");
+  };
+  sort(nullptr);  // Only sets `bytes`.
+  sort(Buffer<char>(backend, static_cast<int64_t>(bytes)).data());
+}
+
+template void sort_keys(CudaBackend&, const int32_t*, int64_t, uint64_t, int32_t*, int64_t*);
+template void sort_keys(CudaBackend&, const uint64_t*, int64_t, uint64_t, uint64_t*, int64_t*);
 
 const HostCsr& CudaAdjacency::on_host() const {
   std::call_once(sorts_on_host, [&] {

@@ -31,7 +31,7 @@ struct ProductEnd {
 
 /// Queues each operation's kernels on one stream. That is also why a Buffer may be released as soon as its
 /// last kernel is queued: whatever takes the block next runs later.
-class CudaBackend final : public Backend {
+class CudaBackend final : public Backend, Scorer {
  public:
   explicit CudaBackend(int index, const std::optional<Lender>& lender = {});
 
@@ -39,6 +39,7 @@ class CudaBackend final : public Backend {
   std::string description() const override;
 
   MemoryPool& memory() override { return memory_; }
+  size_t device_bytes() const override { return stream.properties().totalGlobalMem; }
   void upload(const void* host, size_t bytes, void* to) override { stream.upload(host, bytes, to); }
   void download(const void* from, size_t bytes, void* host) override { stream.download(from, bytes, host); }
   void synchronize() override { stream.synchronize(); }
@@ -69,6 +70,12 @@ class CudaBackend final : public Backend {
   void pool_backward(Reducer reducer, const Adjacency& incoming, const Adjacency* outgoing,
                      const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                      const MessageGrads& grads) override;
+  void variance(const Adjacency& incoming, const Messages& messages, ConstView means, View out) override;
+  void variance_backward(const Adjacency& incoming, const Adjacency* outgoing, const Messages& messages,
+                         ConstView means, ConstView d_out, const MessageGrads& grads) override;
+  void pair_logits(const Pairs& pairs, const Adjacency& incoming, View out) override;
+  void pair_logits_backward(const Pairs& pairs, const Adjacency& incoming, const Adjacency& outgoing,
+                            ConstView d_logits, const PairGrads& grads) override;
   AttentionMemory attention_memory() const override { return kCudaAttentionMemory; }
   void attend(const Attention& attention, const Adjacency& incoming, View out,
               const AttentionState& state) override;
@@ -94,6 +101,8 @@ class CudaBackend final : public Backend {
   void transform_rows_backward(const RowTransform& transform, ConstView x, ConstView moments, ConstView d_out,
                                View d_x, float* d_gain, float* d_bias) override;
   void loss(Loss loss, ConstView logits, ConstView targets, float scale, float* out, View d_logits) override;
+  Scorer* scorer() override { return this; }
+  DeviceTally tally(const Scoring& scoring) override;
   void squared_norms(std::span<const AdamSlot> host_slots, float* out) override;
   void adam(std::span<const AdamSlot> host_slots, const AdamStep& step) override;
 

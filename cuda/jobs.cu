@@ -16,7 +16,7 @@ NAPGNN_DEVICE float evaluate(Formula formula, float a, float b, float c) {
   if (formula == Formula::kSigmoidSlope) return a * b * (1 - b);
   if (formula == Formula::kRemainder) return a * (1 - b);
   if (formula == Formula::kGap) return a * (b - c);
-  if (formula == Formula::kSteepLeaky) return b < 0 ? a * kSteepLeakySlope : a;
+  if (formula == Formula::kInverseRoot) return a > 0 ? 1 / sqrtf(a) : 0.F;
   if (formula == Formula::kTanh) return tanhf(a);
   if (formula == Formula::kTanhSlope) return a * (1 - b * b);
   if (formula == Formula::kRoot) return a <= kLeastVariance ? 0.F : sqrtf(a);

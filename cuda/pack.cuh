@@ -43,6 +43,11 @@ NAPGNN_DEVICE Pack<kSize> operator+(const Pack<kSize>& a, const Pack<kSize>& b) 
 }
 
 template <int kSize>
+NAPGNN_DEVICE Pack<kSize> operator-(const Pack<kSize>& a, const Pack<kSize>& b) {
+  return make_pack<kSize>([&](int i) { return a.at[i] - b.at[i]; });
+}
+
+template <int kSize>
 NAPGNN_DEVICE Pack<kSize> operator*(const Pack<kSize>& a, float factor) {
   return make_pack<kSize>([&](int i) { return a.at[i] * factor; });
 }

@@ -1,7 +1,7 @@
 // Sum, mean, max and min. A team reduces one row's messages, over as many columns as a warp holds.
 
 #include "cuda/cuda_backend.hpp"
-#include "cuda/segments.cuh"
+#include "cuda/message_gradients.cuh"
 
 namespace napgnn::gpu {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 // a sum and then a product, and the build never fuses a product into the next sum.
 
 template <class Policy, class Read>
-NAPGNN_KERNEL_FITTING(Read::kBlocks)
+NAPGNN_KERNEL_FITTING(Read::kPlain ? 3 : 2)
 pool_kernel(SegmentPlan plan, Messages messages, View out, View ties) {
   constexpr int kSize = Read::kSize;
   reduce_columns<Policy, kSize>(
@@ -23,6 +23,7 @@ pool_kernel(SegmentPlan plan, Messages messages, View out, View ties) {
       });
 }
 
+template <class Policy>
 struct PoolGradient {
   Csr incoming;
   Messages messages;
@@ -30,7 +31,7 @@ struct PoolGradient {
   ConstView shares;  ///< d_out, which for max and min has been divided among the ties.
 
   /// The gradient of nodes[sender] + edges[edge].
-  template <class Policy, class Read>
+  template <class Read>
   NAPGNN_DEVICE Pack<Read::kSize> at(int64_t sender, int64_t receiver, int64_t edge, int column) const {
     constexpr int kSize = Read::kSize;
     const float weight = Read::weight(messages.weights, edge);
@@ -45,24 +46,6 @@ struct PoolGradient {
     }
   }
 };
-
-template <class Policy, class Read>
-NAPGNN_KERNEL_FITTING(Read::kBlocks)
-pool_senders_kernel(SegmentPlan outgoing, PoolGradient gradient, View d_nodes) {
-  sum_columns<Read::kSize>(outgoing, d_nodes, [&](int64_t sender, int64_t slot, int column) {
-    return gradient.at<Policy, Read>(sender, outgoing.csr.neighbors[slot], outgoing.csr.edge(slot), column);
-  });
-}
-
-template <class Policy, class Read>
-NAPGNN_KERNEL_FITTING(Read::kBlocks)
-pool_edges_kernel(SegmentPlan incoming, PoolGradient gradient, View d_edges) {
-  const Csr& csr = incoming.csr;
-  map_edges<Read::kSize>(incoming, d_edges, [&](int64_t receiver, int64_t slot, int column) {
-    const int64_t sender = gradient.messages.nodes ? csr.neighbors[slot] : 0;
-    return gradient.at<Policy, Read>(sender, receiver, csr.edge(slot), column);
-  });
-}
 
 }  // namespace
 
@@ -90,22 +73,14 @@ void CudaBackend::pool_backward(Reducer reducer, const Adjacency& incoming, cons
   const Turn turn =
       stream.after(messages.nodes, messages.edges, as_row(messages.weights, incoming.csr.num_edges), out,
                    shares, grads.nodes, grads.edges);
-  const PoolGradient gradient = {incoming.csr, messages, out, shares};
   const bool widest =
       packs_fit(d_out.cols, messages.nodes, messages.edges, out, shares, grads.nodes, grads.edges);
   with_policy(reducer, [&]<class Given>(Given) {
     using Policy = std::conditional_t<Given::kSelects, MaxReducer, Given>;  // Min's gradient is the same.
-    with_reading(widest, is_plain(messages), [&]<class Read>(Read) {
-      if (grads.nodes) {
-        launch_reduction<Reductions<Read::kSize>>(
-            *this, turn, "pool_backward", pool_senders_kernel<Policy, Read>,
-            SegmentPlan::of_columns(*outgoing, d_out.cols, Read::kSize), gradient, grads.nodes);
-      }
-      if (grads.edges) {
-        const auto plan = SegmentPlan::of_columns(incoming, d_out.cols, Read::kSize);
-        launch(turn, "pool_backward", pool_edges_kernel<Policy, Reading<Read::kSize, false>>, plan.blocks(),
-               plan, gradient, grads.edges);
-      }
+    with_reading(widest, is_plain(messages), [&](auto read) {
+      find_message_gradients(*this, turn, "pool_backward", read,
+                             PoolGradient<Policy>{incoming.csr, messages, out, shares}, incoming, outgoing,
+                             grads);
     });
   });
 }

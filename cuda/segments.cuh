@@ -184,33 +184,11 @@ NAPGNN_DEVICE void reduce_columns(const SegmentPlan& plan, int64_t width, const 
       });
 }
 
-/// out[row] = the sum of term(row, slot, column) over the row's slots.
-template <int kSize, class Term>
-NAPGNN_DEVICE void sum_columns(const SegmentPlan& plan, View out, const Term& term) {
-  reduce_columns<SumReducer, kSize>(plan, out.cols, term,
-                                    [&](const Segment& segment, int column, const Reductions<kSize>& sums) {
-                                      store(sums.values, out.row(segment.row) + column);
-                                    });
-}
-
-/// With a plan of_columns(): out[the slot's edge] = term(row, slot, column).
-template <int kSize, class Term>
-NAPGNN_DEVICE void map_edges(const SegmentPlan& plan, View out, const Term& term) {
-  for_each_segment(plan, [&](const Team& team, const Segment& segment, int part) {
-    const int column = (part * team.column_lanes + team.column_lane) * kSize;
-    if (column >= out.cols) return;
-    team.visit(
-        segment, [&](int64_t slot) { return term(segment.row, slot, column); },
-        [&](int64_t slot, const Pack<kSize>& pack) { store(pack, out.row(plan.csr.edge(slot)) + column); });
-  });
-}
-
 /// What a kernel is compiled for. The commonest case, the senders' rows alone, gets loops with no branches.
 template <int kPackSize, bool kIsPlain>
 struct Reading {
   static constexpr int kSize = kPackSize;
   static constexpr bool kPlain = kIsPlain;
-  static constexpr int kBlocks = kPlain ? 3 : 2;  ///< The most that fit a multiprocessor with no spills.
 
   /// nodes[sender] + edges[edge], of which one may be absent.
   NAPGNN_DEVICE static Pack<kSize> sum(ConstView nodes, ConstView edges, int64_t sender, int64_t edge,

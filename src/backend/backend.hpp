@@ -9,7 +9,9 @@
 #include "backend/edge_network.hpp"
 #include "backend/formulas.hpp"
 #include "backend/host_csr.hpp"
+#include "backend/pairs.hpp"
 #include "backend/row_chain.hpp"
+#include "backend/scoring.hpp"
 #include "core/memory_pool.hpp"
 
 namespace napgnn {
@@ -38,6 +40,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual std::string description() const = 0;
 
   virtual MemoryPool& memory() = 0;
+  /// The size of the memory that it has apart from the host's. 0 for the CPU.
+  virtual size_t device_bytes() const { return 0; }
   /// `host` may be reused as soon as this returns.
   virtual void upload(const void* host, size_t bytes, void* to) = 0;
   virtual void download(const void* from, size_t bytes, void* host) = 0;
@@ -90,6 +94,17 @@ class Backend : public std::enable_shared_from_this<Backend> {
                              const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                              const MessageGrads& grads) = 0;
 
+  /// The mean square of each row's messages less `means`, which are their means. The rest is as for pool().
+  virtual void variance(const Adjacency& incoming, const Messages& messages, ConstView means, View out) = 0;
+  virtual void variance_backward(const Adjacency& incoming, const Adjacency* outgoing,
+                                 const Messages& messages, ConstView means, ConstView d_out,
+                                 const MessageGrads& grads) = 0;
+
+  /// `out` is [edges, heads], contiguous.
+  virtual void pair_logits(const Pairs& pairs, const Adjacency& incoming, View out) = 0;
+  virtual void pair_logits_backward(const Pairs& pairs, const Adjacency& incoming, const Adjacency& outgoing,
+                                    ConstView d_logits, const PairGrads& grads) = 0;
+
   virtual AttentionMemory attention_memory() const = 0;
   virtual void attend(const Attention& attention, const Adjacency& incoming, View out,
                       const AttentionState& state) = 0;
@@ -130,6 +145,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// *out = scale * the sum of the terms, and `d_logits` (if present) its gradient. All are contiguous.
   virtual void loss(Loss loss, ConstView logits, ConstView targets, float scale, float* out,
                     View d_logits) = 0;
+
+  /// Null if the host can as well read the outputs and tally them itself.
+  virtual Scorer* scorer() { return nullptr; }
 
   /// out[i] = the sum of the squares of host_slots[i].grad, and out[host_slots.size()] = the sum of those.
   virtual void squared_norms(std::span<const AdamSlot> host_slots, float* out) = 0;

@@ -5,7 +5,6 @@
 namespace napgnn {
 
 inline constexpr float kLeakySlope = 0.01F;
-inline constexpr float kSteepLeakySlope = 0.2F;
 inline constexpr float kLeastVariance = 1e-5F;
 
 /// A function of the elements a, b and c at one place of up to three arrays.
@@ -19,7 +18,7 @@ enum class Formula {
   kRemainder,     ///< a (1 - b)
   kGap,           ///< a (b - c)
   kBlend,         ///< a b + (1 - a) c
-  kSteepLeaky,    ///< kLeaky with kSteepLeakySlope
+  kInverseRoot,   ///< 1 / sqrt a if a > 0, and otherwise 0
   kTanh,          ///< tanh a
   kTanhSlope,     ///< a (1 - b^2)
   kRoot,          ///< 0 if a <= kLeastVariance, and otherwise sqrt a

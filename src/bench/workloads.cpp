@@ -92,6 +92,8 @@ TrainingStep::TrainingStep(const Batch& batch, const NetworkConfig& config)
 
 float TrainingStep::run() {
   constexpr Loss kOfAnswer[] = {Loss::kCrossEntropy, Loss::kBinaryCrossEntropy, Loss::kSquaredError};
+  Backend& backend = model_.backend();
+  backend.begin_step();
   Tape tape;
   Pass pass;
   const Tensor outputs = network().forward(*batch_.inputs, pass);
@@ -100,6 +102,7 @@ float TrainingStep::run() {
                              1.F / static_cast<float>(batch_.targets.size())));
   tape.backward(cost);
   adam_.step(++steps_, kRate);
+  backend.end_step();
   return cost.to_host()[0];
 }
 

@@ -58,6 +58,12 @@ class CpuBackend final : public Backend {
   void pool_backward(Reducer reducer, const Adjacency& incoming, const Adjacency* outgoing,
                      const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                      const MessageGrads& grads) override;
+  void variance(const Adjacency& incoming, const Messages& messages, ConstView means, View out) override;
+  void variance_backward(const Adjacency& incoming, const Adjacency* outgoing, const Messages& messages,
+                         ConstView means, ConstView d_out, const MessageGrads& grads) override;
+  void pair_logits(const Pairs& pairs, const Adjacency& incoming, View out) override;
+  void pair_logits_backward(const Pairs& pairs, const Adjacency& incoming, const Adjacency& outgoing,
+                            ConstView d_logits, const PairGrads& grads) override;
   AttentionMemory attention_memory() const override { return kCpuAttentionMemory; }
   void attend(const Attention& attention, const Adjacency& incoming, View out,
               const AttentionState& state) override;

@@ -75,8 +75,8 @@ int64_t even_step(int64_t total, int64_t longest) {
 }
 
 PackedFactor::PackedFactor(CpuBackend& backend, ConstView b, bool transposed, Precision precision)
-    : packed_{nullptr, transposed ? b.cols : b.rows, transposed ? b.rows : b.cols,
-              precision == Precision::kBfloat16 && backend.has(precision)} {
+    : packed_(backend.product_kernels.layout(transposed ? b.cols : b.rows, transposed ? b.rows : b.cols,
+                                             precision)) {
   if (const Packed* const ready = transposed && !packed_.bfloat16 ? backend.frozen(b) : nullptr) {
     packed_ = *ready;
     return;
@@ -95,8 +95,7 @@ void multiply_transposed(const ProductKernels& kernels, ConstView a, ConstView b
   constexpr int64_t kRowsAtOnce = 128;
   thread_local ThreadScratch memory;
   for (int64_t first = 0; first < b.rows; first += kRowsAtOnce, addend = out) {
-    Packed packed = {nullptr, std::min(kRowsAtOnce, b.rows - first), b.cols,
-                     precision == Precision::kBfloat16 && kernels.has_bfloat16};
+    Packed packed = kernels.layout(std::min(kRowsAtOnce, b.rows - first), b.cols, precision);
     packed.data = memory.floats(packed.size());
     kernels.pack(b.row_range(first, packed.depth), false, 0, b.cols, packed);
     kernels.multiply(a.row_range(first, packed.depth), true, packed, addend, out, upcoming);

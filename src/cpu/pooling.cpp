@@ -100,7 +100,29 @@ void select_messages(CpuBackend& backend, const CpuAdjacency& incoming, const Me
   });
 }
 
-/// One pass gives both gradients: by sender if the senders' is wanted, and otherwise by receiver.
+/// `kernel` finds an edge's gradient from its message and its receiver's rows of `out` and `shares`. One pass
+/// gives both gradients: by sender if the senders' is wanted, and otherwise by receiver.
+void gather_message_gradients(CpuBackend& backend, decltype(EdgeKernels::select_backward) kernel,
+                              const Adjacency& incoming, const Adjacency* outgoing, const Messages& messages,
+                              ConstView out, ConstView shares, const MessageGrads& grads) {
+  const bool by_sender = bool(grads.nodes);
+  const CpuAdjacency& adjacency = CpuAdjacency::of(by_sender ? *outgoing : incoming);
+  const auto sender_rows = by_sender ? &ChunkEdges::own_rows : &ChunkEdges::neighbor_rows;
+  const auto receiver_rows = by_sender ? &ChunkEdges::neighbor_rows : &ChunkEdges::own_rows;
+  const RowResults sums(backend, adjacency, by_sender ? grads.nodes : View{.cols = out.cols});
+  for_each_chunk(backend.threads, adjacency, [&](const Chunk& chunk, const ChunkEdges& edges) {
+    MessageStorage storage;
+    PerEdge<const float*> results;
+    PerEdge<const float*> share_rows;
+    PerEdge<float*> targets;
+    kernel(edges.runs(),
+           storage.sources(edges, messages, (edges.*sender_rows)(messages.nodes, storage.nodes)),
+           (edges.*receiver_rows)(out, results), (edges.*receiver_rows)(shares, share_rows), sums.of(chunk),
+           edges.edge_rows(grads.edges, targets));
+  });
+  sums.add_up_hubs();
+}
+
 void select_messages_backward(CpuBackend& backend, const Adjacency& incoming, const Adjacency* outgoing,
                               const Messages& messages, ConstView out, ConstView ties, ConstView d_out,
                               const MessageGrads& grads) {
@@ -111,22 +133,17 @@ void select_messages_backward(CpuBackend& backend, const Adjacency& incoming, co
                                 shares.row_range(first, count));
   });
 
-  const bool by_sender = bool(grads.nodes);
-  const CpuAdjacency& adjacency = CpuAdjacency::of(by_sender ? *outgoing : incoming);
-  const auto sender_rows = by_sender ? &ChunkEdges::own_rows : &ChunkEdges::neighbor_rows;
-  const auto receiver_rows = by_sender ? &ChunkEdges::neighbor_rows : &ChunkEdges::own_rows;
-  const RowResults sums(backend, adjacency, by_sender ? grads.nodes : View{.cols = out.cols});
-  for_each_chunk(backend.threads, adjacency, [&](const Chunk& chunk, const ChunkEdges& edges) {
-    MessageStorage storage;
-    PerEdge<const float*> winners;
-    PerEdge<const float*> share_rows;
-    PerEdge<float*> targets;
-    backend.edge_kernels.select_backward(
-        edges.runs(), storage.sources(edges, messages, (edges.*sender_rows)(messages.nodes, storage.nodes)),
-        (edges.*receiver_rows)(out, winners), (edges.*receiver_rows)(shares, share_rows), sums.of(chunk),
-        edges.edge_rows(grads.edges, targets));
+  gather_message_gradients(backend, backend.edge_kernels.select_backward, incoming, outgoing, messages, out,
+                           shares, grads);
+}
+
+/// out[row] = factor * x[row] / the row's degree, which counts as at least 1.
+void divide_by_degrees(CpuBackend& backend, const Csr& csr, ConstView x, float factor, View out) {
+  backend.threads.for_each_tile(out.rows, tile_rows(out.cols), [&](int64_t, int64_t first, int64_t count) {
+    for (int64_t row = first; row < first + count; ++row)
+      backend.flat_kernels.scale(x.row_range(row, 1), factor * MeanReducer::share(csr.degree(row)),
+                                 out.row_range(row, 1));
   });
-  sums.add_up_hubs();
 }
 
 /// Below this mean degree a vector step for each edge is quicker than a scalar one for each element.
@@ -209,6 +226,28 @@ void CpuBackend::pool_backward(Reducer reducer, const Adjacency& incoming, const
                                     grads);
     }
   });
+}
+
+void CpuBackend::variance(const Adjacency& incoming, const Messages& messages, ConstView means, View out) {
+  const RowResults sums(*this, CpuAdjacency::of(incoming), out);
+  for_each_chunk(threads, CpuAdjacency::of(incoming), [&](const Chunk& chunk, const ChunkEdges& edges) {
+    MessageStorage storage;
+    edge_kernels.squared_gaps(
+        edges.runs(), storage.sources(edges, messages, edges.neighbor_rows(messages.nodes, storage.nodes)),
+        means.row_range(chunk.first_row, chunk.num_rows), sums.of(chunk));
+  });
+  sums.add_up_hubs();
+  divide_by_degrees(*this, incoming.csr, out, 1, out);
+}
+
+void CpuBackend::variance_backward(const Adjacency& incoming, const Adjacency* outgoing,
+                                   const Messages& messages, ConstView means, ConstView d_out,
+                                   const MessageGrads& grads) {
+  const Buffer<float> buffer(*this, d_out.size());
+  const View shares = buffer.view(d_out.rows, d_out.cols);
+  divide_by_degrees(*this, incoming.csr, d_out, 2, shares);
+  gather_message_gradients(*this, edge_kernels.gaps_backward, incoming, outgoing, messages, means, shares,
+                           grads);
 }
 
 }  // namespace napgnn::cpu

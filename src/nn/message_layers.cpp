@@ -8,6 +8,7 @@
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
 #include "ops/loss.hpp"
+#include "ops/pairs.hpp"
 #include "ops/pooling.hpp"
 #include "ops/slicing.hpp"
 #include "ops/tape.hpp"
@@ -15,43 +16,23 @@
 namespace napgnn {
 namespace {
 
-template <class Function>
-std::vector<float> mapped(std::vector<float> values, const Function& function) {
-  std::transform(values.begin(), values.end(), values.begin(), function);
-  return values;
+Tensor as_column(Backend& backend, const std::vector<float>& values) {
+  return {backend, std::ssize(values), 1, values};
 }
-
-float inverse_root_or_zero(float degree) { return degree > 0 ? 1 / std::sqrt(degree) : 0; }
 
 Tensor subtract(const Tensor& a, const Tensor& b) { return add(a, negative(b)); }
 
-/// A layer that forms a row for each edge.
+/// A layer that reads the edges' inputs itself.
 class MessageLayer : public Block {
  protected:
   MessageLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config, int64_t width)
       : edge_(parameters, prefix + "edge", config.edge_inputs, width, Section::kEdgeInput) {}
 
-  /// `rows`, one an edge, plus the edge features.
-  Tensor with_features(const Tensor& rows, const GraphBatch& batch) const {
-    const Tensor features = edge_(batch.edges);
-    return features ? add(rows, features) : rows;
-  }
-
-  Tensor messages(const Tensor& x, const GraphBatch& batch) const {
-    Tensor plain = with_features(from_senders(batch.graph, x), batch);
-    if (!batch.edge_weights) return plain;
-    return multiply(plain, affine(batch.edge_weights, Tensor::filled(x.backend(), 1, x.cols(), 1)));
-  }
+  EdgeData edge_data(const GraphBatch& batch) const { return {edge_(batch.edges), batch.edge_weights}; }
 
  private:
   InputLinear edge_;
 };
-
-/// From centred messages, since the mean square less the squared mean cancels in float32.
-Tensor deviation(const Graph& graph, const Tensor& messages, const Tensor& mean) {
-  const Tensor centered = add(messages, from_receivers(graph, negative(mean)));
-  return root_of_variance(segment_pool(graph, Reducer::kMean, multiply(centered, centered)));
-}
 
 class StdLayer final : public MessageLayer {
  public:
@@ -59,8 +40,10 @@ class StdLayer final : public MessageLayer {
       : MessageLayer(parameters, prefix, config, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    const Tensor all = messages(x, batch);
-    return deviation(batch.graph, all, segment_pool(batch.graph, Reducer::kMean, all));
+    const EdgeData edges = edge_data(batch);
+    const Tensor means =
+        pool(batch.graph, Reducer::kMean, x.detached(), {edges.features.detached(), edges.weights});
+    return root_of_variance(pool_variance(batch.graph, x, edges, means));
   }
 };
 
@@ -71,7 +54,7 @@ class VpaLayer final : public Block {
       : pooling_(parameters, prefix, config, Reducer::kSum) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    return scale_rows(pooling_(x, batch), mapped(degrees(batch.graph), inverse_root_or_zero));
+    return scale_rows(pooling_(x, batch), inverse_roots(as_column(x.backend(), degrees(batch.graph))));
   }
 
  private:
@@ -86,26 +69,39 @@ class PnaLayer final : public MessageLayer {
       : MessageLayer(parameters, prefix, config, half(config)),
         usual_(config.mean_log_degree),
         pre_(parameters, prefix + "pre", config.dim, half(config)),
-        post_(parameters, prefix + "post", 12 * half(config), config.dim) {}
+        post_(Linear(parameters, prefix + "post", 12 * half(config), config.dim).then({})) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
     const Graph& graph = batch.graph;
-    const Tensor all = messages(pre_(x), batch);
-    const Tensor mean = segment_pool(graph, Reducer::kMean, all);
-    const Tensor four = join_columns({mean, segment_pool(graph, Reducer::kMax, all),
-                                      segment_pool(graph, Reducer::kMin, all), deviation(graph, all, mean)});
-    std::vector<float> counts = batch.whole_degrees ? batch.whole_degrees->edges : degrees(graph);
-    counts.resize(graph.num_receivers());
-    const auto amplified = mapped(counts, [&](float n) { return std::log1p(std::max(n, 1.F)) / usual_; });
-    const auto attenuated = mapped(amplified, [](float factor) { return 1 / factor; });
-    return post_(join_columns({four, scale_rows(four, amplified), scale_rows(four, attenuated)}));
+    const Tensor rows = pre_(x);
+    const EdgeData edges = edge_data(batch);
+    const Tensor mean = pool(graph, Reducer::kMean, rows, edges);
+    const Tensor four =
+        join_columns({mean, pool(graph, Reducer::kMax, rows, edges), pool(graph, Reducer::kMin, rows, edges),
+                      root_of_variance(pool_variance(graph, rows, edges, mean))});
+    std::vector<float> amplified = batch.whole_degrees ? batch.whole_degrees->edges : degrees(graph);
+    amplified.resize(graph.num_receivers());
+    for (float& factor : amplified) factor = std::log1p(std::max(factor, 1.F)) / usual_;
+    std::vector<float> attenuated = amplified;
+    for (float& factor : attenuated) factor = 1 / factor;
+    // A scaler commutes with the product, whose result is the narrower.
+    const auto weight = [&](int64_t scaler) {
+      return take_columns(post_.weight, scaler * four.cols(), four.cols());
+    };
+    const auto scaled = [&](int64_t scaler, const std::vector<float>& factors) {
+      return scale_rows(linear(four, weight(scaler)), as_column(x.backend(), factors));
+    };
+    const Tensor first = scaled(1, amplified);
+    const Tensor both = add(first, scaled(2, attenuated));
+    return chain_rows(four, {{weight(0), post_.bias, {.residual = both}}});
   }
 
  private:
   static int64_t half(const BlockConfig& config) { return (config.dim + 1) / 2; }
 
   float usual_;
-  Linear pre_, post_;
+  Linear pre_;
+  DenseStage post_;
 };
 
 /// GATv2 (arXiv 2105.14491). Edge features enter only the logits.
@@ -116,35 +112,27 @@ class GatV2Layer final : public MessageLayer {
         sender_(parameters, prefix + "sender", config.dim, config.dim),
         receiver_(parameters, prefix + "receiver", config.dim, config.dim),
         direction_(parameters.matrix(prefix + "direction", 1, config.dim, config.dim / config.heads)),
-        bias_(parameters.constant(prefix + "bias", config.dim, 0)) {
-    std::vector<float> owned(config.heads * config.dim);
-    for (int64_t c = 0; c < config.dim; ++c) owned[c * config.heads / config.dim * config.dim + c] = 1;
-    own_columns_ = Tensor(parameters.backend(), config.heads, config.dim, owned);
-  }
+        bias_(parameters.constant(prefix + "bias", config.dim, 0)),
+        heads_(config.heads) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
-    const auto repeated = [&](const Tensor& row, int64_t times) {
-      return affine(Tensor::filled(x.backend(), times, 1, 1), row);
-    };
-    const int64_t heads = own_columns_.rows();
-    const Tensor values = from_senders(batch.graph, sender_(x));
-    const Tensor pairs =
-        with_features(add(values, from_receivers(batch.graph, receiver_(own_rows(x, batch)))), batch);
+    const Tensor values = sender_(x);
+    const EdgeData edges = edge_data(batch);
     const Tensor logits =
-        linear(steep_leaky_relu(pairs), multiply(repeated(direction_, heads), own_columns_));
+        pair_logits(batch.graph, receiver_(own_rows(x, batch)), values, edges.features, direction_, heads_);
     const AttentionOptions options = {
         .weighting = Weighting::kSoftmax,
-        .heads = heads,
+        .heads = heads_,
         .logit_scale = 1,
         .weights_out = pass.attention ? &pass.attention->emplace_back() : nullptr};
-    const Tensor sums = segment_attention(batch.graph, logits, values, options, batch.edge_weights);
-    return add(sums, repeated(bias_, sums.rows()));
+    const Tensor sums = attention_with_logits(batch.graph, logits, values, options, edges.weights);
+    return add(sums, affine(Tensor::filled(x.backend(), sums.rows(), 1, 1), bias_));
   }
 
  private:
   Linear sender_, receiver_;
   Tensor direction_, bias_;
-  Tensor own_columns_;  ///< [heads, dim]: 1 where the column is the head's.
+  int64_t heads_;
 };
 
 /// The graph convolution of arXiv 1609.02907.
@@ -155,11 +143,12 @@ class GcnLayer final : public Block {
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    const std::vector<float> factors =
-        mapped(batch.whole_degrees ? batch.whole_degrees->weights : degrees(batch.graph, batch.edge_weights),
-               inverse_root_or_zero);
+    const Tensor factors =
+        inverse_roots(batch.whole_degrees  ? as_column(x.backend(), batch.whole_degrees->weights)
+                      : batch.edge_weights ? segment_pool(batch.graph, Reducer::kSum, batch.edge_weights)
+                                           : as_column(x.backend(), degrees(batch.graph)));
     const Tensor sums = pooling_(scale_rows(x, factors), batch);
-    return mix_(scale_rows(sums, std::span(factors).first(sums.rows())));
+    return mix_(scale_rows(sums, own_rows(factors, batch)));
   }
 
  private:
@@ -238,6 +227,14 @@ class LcmLayer final : public MessageLayer {
     std::vector<int32_t> lefts, rights;  ///< The pairs that make the next level's items.
   };
 
+  /// A row for each edge.
+  Tensor messages(const Tensor& x, const GraphBatch& batch) const {
+    const EdgeData edges = edge_data(batch);
+    Tensor rows = from_senders(batch.graph, x);
+    if (edges.features) rows = add(rows, edges.features);
+    return edges.weights ? scale_rows(rows, edges.weights) : rows;
+  }
+
   static Level next_level(std::vector<int32_t>& counts, int32_t identity_row) {
     Level level;
     int32_t first = 0;
@@ -300,18 +297,15 @@ class LcmLayer final : public MessageLayer {
 }  // namespace
 
 std::vector<Aggregator> message_layers() {
-  return {{.name = "std", .make_block = maker_of<StdLayer>(), .holds_edge_rows = true},
-          {.name = "pna", .make_block = maker_of<PnaLayer>(), .holds_edge_rows = true},
-          {.name = "vpa", .make_block = maker_of<VpaLayer>(), .growth = 0.5F},
-          {.name = "gatv2",
-           .has_heads = true,
-           .make_block = maker_of<GatV2Layer>(),
-           .holds_edge_rows = true,
-           .holds_edge_weights = true},
-          {.name = "gcn", .make_block = maker_of<GcnLayer>(), .growth = 1},
-          {.name = "sage", .make_block = maker_of<SageLayer>()},
-          {.name = "gin", .make_block = maker_of<GinLayer>(), .growth = 1},
-          {.name = "lcm", .make_block = maker_of<LcmLayer>(), .holds_edge_rows = true}};
+  return {
+      {.name = "std", .make_block = maker_of<StdLayer>()},
+      {.name = "pna", .make_block = maker_of<PnaLayer>()},
+      {.name = "vpa", .make_block = maker_of<VpaLayer>(), .growth = 0.5F},
+      {.name = "gatv2", .has_heads = true, .make_block = maker_of<GatV2Layer>(), .holds_edge_weights = true},
+      {.name = "gcn", .make_block = maker_of<GcnLayer>(), .growth = 1},
+      {.name = "sage", .make_block = maker_of<SageLayer>()},
+      {.name = "gin", .make_block = maker_of<GinLayer>(), .growth = 1},
+      {.name = "lcm", .make_block = maker_of<LcmLayer>(), .holds_edge_rows = true}};
 }
 
 }  // namespace napgnn

@@ -143,6 +143,16 @@ Tensor packed_attention(const Graph& graph, const Tensor& qkv, const AttentionOp
   return attend(graph, {.qkv = qkv, .edges = edges}, options, width);
 }
 
+Tensor attention_with_logits(const Graph& graph, const Tensor& logits, const Tensor& v,
+                             const AttentionOptions& options, const Tensor& weights) {
+  check_senders("attention_with_logits", graph, {}, v.cols());
+  Check("attention_with_logits", graph.backend())
+      .required("logits", logits, graph.num_edges(), options.heads)
+      .required("v", v, graph.num_senders(), v.cols());
+  check_options("attention_with_logits", graph, options, weights, v.cols());
+  return attend(graph, {.v = v, .logits = logits, .edges = {.weights = weights}}, options, v.cols());
+}
+
 Tensor segment_attention(const Graph& graph, const Tensor& logits, const Tensor& messages,
                          const AttentionOptions& options, const Tensor& weights) {
   Check("segment_attention", graph.backend())

@@ -32,6 +32,10 @@ Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Ten
 Tensor packed_attention(const Graph& graph, const Tensor& qkv, const AttentionOptions& options,
                         const EdgeData& edges = {});
 
+/// With a logit [edges, heads] for each edge, and the values [senders, width] of the senders.
+Tensor attention_with_logits(const Graph& graph, const Tensor& logits, const Tensor& v,
+                             const AttentionOptions& options, const Tensor& weights = {});
+
 /// With a logit [edges, heads] and a value [edges, width] for each edge.
 Tensor segment_attention(const Graph& graph, const Tensor& logits, const Tensor& messages,
                          const AttentionOptions& options, const Tensor& weights = {});

@@ -6,7 +6,6 @@
 #include "ops/checks.hpp"
 #include "ops/dense.hpp"
 #include "ops/elementwise.hpp"
-#include "ops/pooling.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -44,14 +43,12 @@ Tensor pick_rows(const Tensor& x, std::span<const int32_t> rows) {
   return from_receivers(Graph::segments(x.backend(), x.rows(), rows), x);
 }
 
-Tensor scale_rows(const Tensor& x, std::span<const float> factors) {
-  const Check present("scale_rows", x);
-  const Tensor column(x.backend(), x.rows(), 1, factors);
-  return multiply(x, affine(column, Tensor::filled(x.backend(), 1, x.cols(), 1)));
+Tensor scale_rows(const Tensor& x, const Tensor& factors) {
+  Check("scale_rows", x).constant("factors", factors, x.rows(), 1);
+  return multiply(x, affine(factors, Tensor::filled(x.backend(), 1, x.cols(), 1)));
 }
 
-std::vector<float> degrees(const Graph& graph, const Tensor& weights) {
-  if (weights) return segment_pool(graph, Reducer::kSum, weights).to_host();
+std::vector<float> degrees(const Graph& graph) {
   const std::vector<int64_t>& offsets = graph.incoming().on_host().offsets;
   std::vector<float> counts(graph.num_receivers());
   for (size_t row = 0; row < counts.size(); ++row)

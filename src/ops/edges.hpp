@@ -16,13 +16,13 @@ Tensor from_receivers(const Graph& graph, const Tensor& x);
 /// out[i] = x[rows[i]]
 Tensor pick_rows(const Tensor& x, std::span<const int32_t> rows);
 
-/// out[i] = factors[i] * x[i]
-Tensor scale_rows(const Tensor& x, std::span<const float> factors);
+/// out[i] = factors[i] * x[i]. The factors are a column, which gets no gradient.
+Tensor scale_rows(const Tensor& x, const Tensor& factors);
 
-/// Each receiver's number of edges, or the sum of their `weights`. Waits for the device.
-std::vector<float> degrees(const Graph& graph, const Tensor& weights = {});
+/// Each receiver's number of edges.
+std::vector<float> degrees(const Graph& graph);
 
-/// The edges of each receiver in turn, in the order they were given. Waits for the device.
+/// The edges of each receiver in turn, in the order they were given.
 std::vector<int32_t> edges_by_receiver(const Graph& graph);
 
 }  // namespace napgnn

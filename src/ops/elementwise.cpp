@@ -37,8 +37,9 @@ Tensor probabilities(const Tensor& log_probabilities) {
 
 Tensor leaky_relu(const Tensor& x) { return unary("leaky_relu", Formula::kLeaky, Formula::kLeaky, x); }
 
-Tensor steep_leaky_relu(const Tensor& x) {
-  return unary("steep_leaky_relu", Formula::kSteepLeaky, Formula::kSteepLeaky, x);
+Tensor inverse_roots(const Tensor& x) {
+  Check("inverse_roots", x).constant("x", x, x.rows(), x.cols());
+  return apply(Formula::kInverseRoot, x);
 }
 
 Tensor hyperbolic_tangent(const Tensor& x) {

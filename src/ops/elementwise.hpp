@@ -12,8 +12,8 @@ Tensor sigmoid(const Tensor& x);
 Tensor probabilities(const Tensor& log_probabilities);
 /// With a slope of 0.01 below 0.
 Tensor leaky_relu(const Tensor& x);
-/// With a slope of 0.2, as in graph attention.
-Tensor steep_leaky_relu(const Tensor& x);
+/// 1 / sqrt(x), or 0 where x is not above 0. x gets no gradient.
+Tensor inverse_roots(const Tensor& x);
 Tensor hyperbolic_tangent(const Tensor& x);
 /// The square root; but 0, with no gradient, up to 1e-5, below which its slope would grow without bound.
 Tensor root_of_variance(const Tensor& x);

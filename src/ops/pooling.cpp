@@ -34,15 +34,37 @@ Tensor pool_messages(const Graph& graph, Reducer reducer, const Tensor& nodes, c
   return out;
 }
 
-}  // namespace
-
-Tensor pool(const Graph& graph, Reducer reducer, const Tensor& x, const EdgeData& edges) {
-  if (!graph.has_senders()) fail("pool", "the graph holds segments, with no senders; use segment_pool");
-  Check("pool", graph.backend())
+void check_messages(const char* name, const Graph& graph, const Tensor& x, const EdgeData& edges) {
+  if (!graph.has_senders()) fail(name, "the graph holds segments, with no senders; use segment_pool");
+  Check(name, graph.backend())
       .required("x", x, graph.num_senders(), x.cols())
       .optional("the edge features", edges.features, graph.num_edges(), x.cols())
       .constant("the edge weights", edges.weights, graph.num_edges(), 1);
+}
+
+}  // namespace
+
+Tensor pool(const Graph& graph, Reducer reducer, const Tensor& x, const EdgeData& edges) {
+  check_messages("pool", graph, x, edges);
   return pool_messages(graph, reducer, x, edges);
+}
+
+Tensor pool_variance(const Graph& graph, const Tensor& x, const EdgeData& edges, const Tensor& means) {
+  check_messages("pool_variance", graph, x, edges);
+  Check("pool_variance", x).required("means", means, graph.num_receivers(), x.cols());
+  const Messages messages = {x.view(), edges.features.view(), edges.weights.data()};
+  Tensor out(x.backend(), means.rows(), means.cols());
+  x.backend().variance(graph.incoming(), messages, means.view(), out.view());
+  if (!recording(x, edges.features)) return out;
+  record(out, [graph, messages, x, edges, kept_means = means.detached()](const Tensor& d_out) {
+    const Tensor node_part = scratch_for(x.gradient(), x.backend(), x.rows(), x.cols());
+    const Tensor edge_part = scratch_for(edges.features.gradient(), x.backend(), graph.num_edges(), x.cols());
+    x.backend().variance_backward(graph.incoming(), node_part ? &graph.outgoing() : nullptr, messages,
+                                  kept_means.view(), d_out.view(), {node_part.view(), edge_part.view()});
+    x.gradient().add(node_part);
+    edges.features.gradient().add(edge_part);
+  });
+  return out;
 }
 
 Tensor segment_pool(const Graph& graph, Reducer reducer, const Tensor& messages, const Tensor& weights) {

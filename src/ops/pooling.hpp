@@ -15,4 +15,8 @@ Tensor pool(const Graph& graph, Reducer reducer, const Tensor& x, const EdgeData
 /// Reduces weights[e] * messages[e] over each receiver's edges. messages is [edges, width].
 Tensor segment_pool(const Graph& graph, Reducer reducer, const Tensor& messages, const Tensor& weights = {});
 
+/// The variance of the messages that pool() would reduce, over their number. `means` must be their means, and
+/// gets no gradient, since the variance does not change with it there.
+Tensor pool_variance(const Graph& graph, const Tensor& x, const EdgeData& edges, const Tensor& means);
+
 }  // namespace napgnn

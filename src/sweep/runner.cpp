@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "ops/tape.hpp"
 #include "train/loop.hpp"
 
 namespace napgnn {
@@ -50,8 +51,24 @@ std::vector<int64_t> Sweep::pending(Shard shard) const {
   return runs;
 }
 
-int Sweep::usual_jobs(Shard shard, const std::string& device, int cores) const {
-  return static_cast<int>(std::clamp<int64_t>(std::ssize(pending(shard)), 1, device == "cpu" ? cores : 1));
+int Sweep::usual_jobs(Shard shard, Backend& backend, int cores) const {
+  constexpr int64_t kMostOnGpu = 8;  // CUDA feeds a GPU through so many queues.
+  constexpr size_t kMargin = 16;     // For other settings, larger batches and validation.
+  int64_t jobs = std::min<int64_t>(cores, std::ssize(pending(shard)));
+  if (backend.device_bytes() > 0 && jobs > 1) {
+    for (int64_t run = grid_.num_runs() - grid_.num_contenders(); run < grid_.num_runs(); ++run) {
+      const std::unique_ptr<Task> task = make_task_(backend, grid_.run_options(run));
+      task->load_batch(0);
+      Tape tape;
+      tape.backward(task->loss(0));
+    }
+    const auto fitting =
+        static_cast<int64_t>(backend.device_bytes() / kMargin / backend.memory().held_bytes());
+    jobs = std::min({jobs, kMostOnGpu, fitting});
+    backend.synchronize();
+    backend.memory().trim();
+  }
+  return static_cast<int>(std::max<int64_t>(1, jobs));
 }
 
 std::vector<RunRecord> Sweep::records() const {

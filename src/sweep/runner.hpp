@@ -35,9 +35,9 @@ class Sweep {
   /// The shard's runs that have not ended.
   std::vector<int64_t> pending(Shard shard = {}) const;
 
-  /// One a core, since whole runs side by side use the cores better than threads within a run; or one on a
-  /// GPU.
-  int usual_jobs(Shard shard, const std::string& device, int cores) const;
+  /// One a core, since whole runs side by side use the cores better than threads within a run; but on a GPU
+  /// only as many as surely fit, which it finds by trying a step.
+  int usual_jobs(Shard shard, Backend& backend, int cores) const;
 
   /// Carries those out. A run that diverges is recorded; any other failure stops the rest, and is thrown.
   void run(const SweepControl& control) const;

@@ -48,14 +48,9 @@ int64_t predicted_class(const Outcomes& outcomes, int64_t row) {
   return std::max_element(logits, logits + outcomes.width) - logits;
 }
 
-/// Of one class or label.
-struct Decisions {
-  double hits = 0, predicted = 0, actual = 0;
-
-  double precision() const { return hits / std::max(1.0, predicted); }
-  double recall() const { return hits / std::max(1.0, actual); }
-  double f1() const { return 2 * hits / std::max(1.0, predicted + actual); }
-};
+double precision(const Decisions& one) { return one.hits / std::max(1.0, one.predicted); }
+double recall(const Decisions& one) { return one.hits / std::max(1.0, one.actual); }
+double f1(const Decisions& one) { return 2 * one.hits / std::max(1.0, one.predicted + one.actual); }
 
 std::vector<Decisions> count_decisions(const Outcomes& outcomes) {
   std::vector<Decisions> all(outcomes.width);
@@ -79,41 +74,40 @@ std::vector<Decisions> count_decisions(const Outcomes& outcomes) {
 }
 
 /// The mean over the classes or labels that occur or are predicted.
-double macro_mean(const Outcomes& outcomes, double (Decisions::*score)() const) {
+template <double (*score)(const Decisions&)>
+double macro_mean(const Tally& tally, const Outcomes& /*task*/) {
   double total = 0;
   double count = 0;
-  for (const Decisions& one : count_decisions(outcomes)) {
-    total += (one.*score)();
+  for (const Decisions& one : tally.decisions) {
+    total += score(one);
     count += one.predicted + one.actual > 0 ? 1 : 0;
   }
   return total / count;
 }
 
 /// Of the positive one of two classes, and otherwise the macro mean.
-template <double (Decisions::*score)() const>
-double of_positive(const Outcomes& outcomes) {
-  if (outcomes.answer == Answer::kLabels || outcomes.width != 2) return macro_mean(outcomes, score);
-  return (count_decisions(outcomes)[outcomes.positive].*score)();
+template <double (*score)(const Decisions&)>
+double of_positive(const Tally& tally, const Outcomes& task) {
+  if (task.answer == Answer::kLabels || task.width != 2) return macro_mean<score>(tally, task);
+  return score(tally.decisions[task.positive]);
 }
 
-double macro_f1(const Outcomes& outcomes) { return macro_mean(outcomes, &Decisions::f1); }
-
-double micro_f1(const Outcomes& outcomes) {
+Decisions all_together(const Tally& tally) {
   Decisions all;
-  for (const Decisions& one : count_decisions(outcomes)) {
+  for (const Decisions& one : tally.decisions) {
     all.hits += one.hits;
     all.predicted += one.predicted;
     all.actual += one.actual;
   }
-  return all.f1();
+  return all;
 }
 
-double accuracy(const Outcomes& outcomes) {
-  if (outcomes.answer == Answer::kClass)
-    return micro_f1(outcomes);  // Each miss is one false positive and negative.
-  return mean_over_cells(outcomes, [margin = decision_margin(outcomes)](double logit, double target, size_t) {
-    return (logit > margin) == (target > 0);
-  });
+double micro_f1(const Tally& tally, const Outcomes& /*task*/) { return f1(all_together(tally)); }
+
+double accuracy(const Tally& tally, const Outcomes& task) {
+  const Decisions all = all_together(tally);
+  if (task.answer == Answer::kClass) return f1(all);  // Each miss is one false positive and negative.
+  return (tally.cells - all.predicted - all.actual + 2 * all.hits) / tally.cells;
 }
 
 /// The chance that a positive outranks a negative, with ties as half.
@@ -149,12 +143,10 @@ double area_under_precision(Ranked& items) {
 }
 
 /// The mean over the columns that have both values.
-template <double (*area_of)(Ranked&)>
-double mean_area(const Outcomes& outcomes) {
+double mean_area(const Tally& tally, const Outcomes& /*task*/) {
   double total = 0;
   double count = 0;
-  for (Ranked& column : ranked_columns(outcomes)) {
-    const double area = area_of(column);
+  for (const double area : tally.areas) {
     if (std::isnan(area)) continue;
     total += area;
     count += 1;
@@ -162,16 +154,25 @@ double mean_area(const Outcomes& outcomes) {
   return count > 0 ? total / count : NAN;
 }
 
-double mae(const Outcomes& outcomes) {
-  return mean_over_cells(outcomes, [&](double output, double target, size_t column) {
-    return std::abs(output - target) * outcomes.units[column];
-  });
-}
+double mae(const Tally& tally, const Outcomes& /*task*/) { return tally.error / tally.cells; }
+double rmse(const Tally& tally, const Outcomes& /*task*/) { return std::sqrt(tally.error / tally.cells); }
 
-double rmse(const Outcomes& outcomes) {
-  return std::sqrt(mean_over_cells(outcomes, [&](double output, double target, size_t column) {
-    return std::pow((output - target) * outcomes.units[column], 2);
-  }));
+Tally tally_of(const Outcomes& outcomes, Statistic statistic) {
+  Tally tally;
+  for (const float target : outcomes.targets) tally.cells += std::isnan(target) ? 0 : 1;
+  if (statistic == Statistic::kDecisions) {
+    tally.decisions = count_decisions(outcomes);
+  } else if (statistic == Statistic::kRocArea || statistic == Statistic::kPrecisionArea) {
+    for (Ranked& column : ranked_columns(outcomes))
+      tally.areas.push_back(statistic == Statistic::kRocArea ? area_under_roc(column)
+                                                             : area_under_precision(column));
+  } else {
+    for_each_cell(outcomes, [&](double output, double target, size_t column) {
+      const double gap = (output - target) * outcomes.units[column];
+      tally.error += statistic == Statistic::kSquaredError ? gap * gap : std::abs(gap);
+    });
+  }
+  return tally;
 }
 
 bool is_regression(Answer answer, int64_t /*width*/) { return answer == Answer::kNumbers; }
@@ -254,18 +255,23 @@ double log_loss(const Outcomes& outcomes) {
   return total / static_cast<double>(outcomes.rows());
 }
 
+double Metric::score(const Outcomes& outcomes) const {
+  return of_tally(tally_of(outcomes, statistic), outcomes);
+}
+
 const std::vector<Metric>& metrics() {
+  using enum Statistic;
   static const std::vector<Metric> table = {
-      {"accuracy", true, is_classification, accuracy},
-      {"micro_f1", true, is_classification, micro_f1},
-      {"roc_auc", true, is_yes_or_no, mean_area<area_under_roc>},
-      {"average_precision", true, is_classification, mean_area<area_under_precision>},
-      {"precision", true, is_classification, of_positive<&Decisions::precision>, true},
-      {"recall", true, is_classification, of_positive<&Decisions::recall>, true},
-      {"f1", true, is_classification, of_positive<&Decisions::f1>, true},
-      {"macro_f1", true, is_classification, macro_f1, true},
-      {"mae", false, is_regression, mae},
-      {"rmse", false, is_regression, rmse}};
+      {"accuracy", true, is_classification, kDecisions, accuracy},
+      {"micro_f1", true, is_classification, kDecisions, micro_f1},
+      {"roc_auc", true, is_yes_or_no, kRocArea, mean_area},
+      {"average_precision", true, is_classification, kPrecisionArea, mean_area},
+      {"precision", true, is_classification, kDecisions, of_positive<precision>, true},
+      {"recall", true, is_classification, kDecisions, of_positive<recall>, true},
+      {"f1", true, is_classification, kDecisions, of_positive<f1>, true},
+      {"macro_f1", true, is_classification, kDecisions, macro_mean<f1>, true},
+      {"mae", false, is_regression, kAbsoluteError, mae},
+      {"rmse", false, is_regression, kSquaredError, rmse}};
   return table;
 }
 

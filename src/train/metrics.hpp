@@ -34,8 +34,13 @@ struct Metric {
   std::string name;
   bool higher_is_better;
   bool (*applies)(Answer answer, int64_t width);
-  double (*score)(const Outcomes& outcomes);  ///< NaN where it is undefined: ROC-AUC with one class present.
-  bool needs_threshold = false;               ///< With a rare class, it is near 0 until one is chosen.
+  Statistic statistic;
+  /// Of `task` it reads neither the outputs nor the targets.
+  double (*of_tally)(const Tally& tally, const Outcomes& task);
+  bool needs_threshold = false;  ///< With a rare class, it is near 0 until one is chosen.
+
+  /// NaN where it is undefined: ROC-AUC with one class present.
+  double score(const Outcomes& outcomes) const;
 };
 
 const std::vector<Metric>& metrics();

@@ -54,17 +54,34 @@ TEST_CASE("the emulator counts launches, bytes and waits", "[counts]") {
 TEST_CASE("a step of three NAP layers stays within its launches", "[counts]") {
   check_step(counts_of_a_step({.loaded = ring_graphs(1, Level::kNode, Answer::kClass)},
                               {{"layers", "3"}, {"dim", "8"}}),
-             81);
-  check_step(counts_of_a_step({"toy:power-law"}, {{"layers", "3"}, {"dim", "128"}, {"dropout", "0"}}), 94);
+             80);
+  check_step(counts_of_a_step({"toy:power-law"}, {{"layers", "3"}, {"dim", "128"}, {"dropout", "0"}}), 84);
 }
 
 TEST_CASE("a step of Bellman-Ford stays within its launches", "[counts]") {
-  check_step(
-      counts_of_a_step(
-          {"clrs:bellman_ford"},
-          {{"dim", "8"}, {"nodes", "4"}, {"batch_size", "2"}, {"val_samples", "2"}, {"test_samples", "0"}}),
-      302);
-  check_step(counts_of_a_step({"clrs:bellman_ford"}, {{"val_samples", "2"}, {"test_samples", "0"}}), 3400);
+  const Options few_samples = {{"val_samples", "2"}, {"test_samples", "0"}};
+  check_step(counts_of_a_step({"clrs:bellman_ford"},
+                              overlay(few_samples, {{"dim", "8"}, {"nodes", "4"}, {"batch_size", "2"}})),
+             126);
+  check_step(counts_of_a_step({"clrs:bellman_ford"}, few_samples), 1557);
+}
+
+TEST_CASE("an epoch downloads only its losses and scores", "[counts]") {
+  const auto backend = make_cuda_backend();
+  for (const char* fanout : {"0", "2"}) {
+    const DataSource data = {.loaded = ring_graphs(30, Level::kNode, Answer::kClass)};
+    const auto task =
+        open_tasks(kind_of(data), {.data = data, .notify = ignore_note})
+            .make(*backend,
+                  {{"layers", "1"}, {"dim", "4"}, {"epochs", "2"}, {"batch_size", "64"}, {"fanout", fanout}});
+    std::vector<int64_t> bytes_at_epoch;
+    const auto on_progress = [&](const RunState& state, int64_t) {
+      bytes_at_epoch.resize(state.epochs.size(), emulator::counts().bytes_down);
+    };
+    train(*task, {.on_progress = on_progress});
+    // A loss for each step; then two counts, three more for each of two classes, two sums and an area.
+    CHECK(bytes_at_epoch.at(1) - bytes_at_epoch.at(0) == 4 * (task->steps_per_epoch() + 11));
+  }
 }
 
 }  // namespace napgnn::test

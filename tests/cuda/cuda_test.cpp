@@ -6,6 +6,7 @@
 #include <sstream>
 #include <thread>
 
+#include "core/names.hpp"
 #include "cpu/cpu.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "devices/devices.hpp"
@@ -19,11 +20,14 @@
 #include "suite/compare.hpp"
 #include "suite/gpu_checks.hpp"
 #include "suite/gpu_timings.hpp"
+#include "suite/step_timings.hpp"
 #include "suite/training.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "sweep/runner.hpp"
 #include "tasks/graph/evaluation.hpp"
 #include "tasks/graph/task.hpp"
+#include "train/metrics.hpp"
 #include "train/samples.hpp"
 
 namespace napgnn::test {
@@ -138,8 +142,12 @@ TEST_CASE("on a host's edges, attention needs no cuBLAS, no copy, no wait and no
 }
 
 TEST_CASE("the host never waits within a step, the building of its batch included") {
+  const OnMachine counting({.computes = false});
   const auto backend = make_cuda_backend();
-  for (const char* aggregator : {"nap", "max"}) {
+  for (const std::string& aggregator : names_of(aggregators())) {
+    INFO(aggregator);
+    backend->synchronize();
+    backend->memory().trim();
     const auto task = make_graph_task(*backend, ring_graphs(20, Level::kGraph, Answer::kClass),
                                       overlay(small_model(), {{"aggregator", aggregator}}), ignore_note);
     REQUIRE(task->steps_per_epoch() > 1);
@@ -156,10 +164,105 @@ TEST_CASE("the host never waits within a step, the building of its batch include
       }
       return emulator::host_waits() - before;
     };
-    const int64_t while_pool_grows = waits_in_epoch() + waits_in_epoch();
+    const int64_t while_pool_grows = waits_in_epoch() + waits_in_epoch() + waits_in_epoch();
     CHECK(while_pool_grows > 0);
     CHECK(waits_in_epoch() == 0);
   }
+}
+
+TEST_CASE("a step that is replayed is one launch, and gives the same bits") {
+  const auto replaying = make_cuda_backend(0, {}, true);
+  CHECK_NOTHROW(check_replay(*make_cuda_backend(), *replaying, 12));
+  const auto counts_of = [&](const char* epochs) {
+    const auto task =
+        make_graph_task(*replaying, ring_graphs(3, Level::kNode, Answer::kClass),
+                        overlay(small_model(), {{"epochs", epochs}, {"dropout", "0.1"}}), ignore_note);
+    const emulator::Counts before = emulator::counts();
+    train(*task, {});
+    return emulator::counts() - before;
+  };
+  CHECK(counts_of("8").graphs_made <= 3);
+}
+
+TEST_CASE("tf32 and bfloat16 round the factors of large products, on a GPU that can") {
+  const auto backend = make_cuda_backend();
+  const Tensor x = Tensor::filled(*backend, 1, 1024, 1 + 0x1p-9F + 0x1p-12F);
+  const Tensor ones = Tensor::filled(*backend, 1, 1024, 1);
+  for (const auto& [precision, sum] : {std::pair(Precision::kFloat32, 1026.25F),
+                                       {Precision::kTf32, 1026.F},
+                                       {Precision::kBfloat16, 1024.F}}) {
+    const ProductPrecision products(precision);
+    CHECK(linear(x, ones).to_host()[0] == sum);
+  }
+  CHECK(TrainOptions{.tf32 = true}.precision_on(*backend) == Precision::kTf32);
+  CHECK_THROWS_WITH((TrainOptions{.bfloat16 = true, .tf32 = true}.precision_on(*backend)),
+                    Mentions("not both"));
+  const OnMachine turing({.major = 7});
+  CHECK_THROWS_WITH(TrainOptions{.tf32 = true}.precision_on(*make_cuda_backend()),
+                    Mentions("--tf32 needs a GPU of sm_80"));
+}
+
+TEST_CASE("the device validates as the host does, by every metric") {
+  const auto gpu = make_cuda_backend();
+  const auto cpu = make_cpu_backend(1);
+  Dataset three_classes = ring_graphs(30, Level::kNode, Answer::kClass);
+  for (Column& column : three_classes.node_columns) {
+    if (column.role != Role::kLabel) continue;
+    std::vector<int32_t> codes(three_classes.num_nodes());
+    for (size_t node = 0; node < codes.size(); ++node) codes[node] = static_cast<int32_t>(node % 3);
+    column = Column::of_codes(column.name, Role::kLabel, {"a", "b", "c"}, std::move(codes));
+  }
+  int compared = 0;
+  for (const Dataset& data :
+       {ring_graphs(30, Level::kNode, Answer::kClass), three_classes,
+        ring_graphs(30, Level::kNode, Answer::kLabels), ring_graphs(50, Level::kGraph, Answer::kNumbers)}) {
+    for (const Metric& metric : metrics()) {
+      const auto validate = [&](Backend& backend) {
+        return make_graph_task(backend, data,
+                               overlay(small_model(), {{"metric", metric.name}, {"layers", "0"}}),
+                               ignore_note)
+            ->validate();
+      };
+      Validation expected;
+      try {
+        expected = validate(*cpu);
+      } catch (const UsageError&) {
+        continue;  // It does not apply.
+      }
+      const Validation actual = validate(*gpu);
+      CHECK_NOTHROW(expect_close(metric.name,
+                                 {static_cast<float>(actual.score), static_cast<float>(actual.loss)},
+                                 {expected.score, expected.loss}, 1e-5));
+      ++compared;
+    }
+  }
+  CHECK(compared == 8 + 7 + 8 + 2);
+}
+
+TEST_CASE("sampling ahead on a GPU draws the CPU's batches") {
+  const Options settings = overlay(small_model(), {{"fanout", "1"}, {"epochs", "2"}});
+  const auto last_loss = [&](const std::shared_ptr<Backend>& backend) {
+    return train(*make_graph_task(*backend, ring_graphs(5, Level::kNode, Answer::kClass), settings,
+                                  ignore_note),
+                 {})
+        .state.last_loss;
+  };
+  CHECK(std::abs(last_loss(make_cuda_backend()) / last_loss(make_cpu_backend(1)) - 1) < 1e-4);
+}
+
+TEST_CASE("a sweep on a GPU takes as many runs at once as surely fit") {
+  const auto jobs_with = [](size_t bytes, const char* dim) {
+    const OnMachine there({.computes = false, .memory_bytes = bytes});
+    const auto backend = make_cuda_backend();
+    const DataSource data = {.loaded = ring_graphs(20, Level::kGraph, Answer::kClass)};
+    const TaskSource source = open_tasks(kind_of(data), {data, nullptr, true, ignore_note});
+    const TempFolder folder;
+    const Sweep sweep(Grid({{"aggregator", "nap,sum"}, {"seeds", "3"}, {"dim", dim}}, source.own_splits),
+                      kind_of(data), source.make, *backend, folder / "sweep");
+    return sweep.usual_jobs({}, *backend, 4);
+  };
+  CHECK(jobs_with(size_t{1} << 30, "8") == 4);
+  CHECK(jobs_with(size_t{1} << 29, "256") == 1);
 }
 
 TEST_CASE("uploads pass through pinned memory that is not reused too soon") {
@@ -281,11 +384,15 @@ TEST_CASE("gpu-check's timings run, and check a peer's result first") {
   std::ostringstream report;
   time_kernels(*backend, edges, {8, 0, 1e9, pooling(Reducer::kSum), missing}, folder / "case", report);
   CHECK_THAT(report.str(), Mentions("% of peak bandwidth") && Mentions("times as fast") &&
-                               Mentions("other was not timed: not installed") && Mentions("training step"));
+                               Mentions("other was not timed: not installed"));
   CHECK(std::filesystem::file_size(folder / "case/d_k") == sizeof(float) * 9 * 8);
   CHECK_THROWS_WITH(
       time_kernels(*backend, edges, {8, 0, 1e9, pooling(Reducer::kMean), missing}, folder / "case", report),
       Mentions("peer against napgnn"));
+  time_steps(*backend, *make_cuda_backend(0, {}, true), power_law_edges(6, 6), 4, 0, folder / "steps",
+             report);
+  CHECK_THAT(report.str(), Mentions("sum step, tf32") && Mentions("as a CUDA graph"));
+  CHECK(std::filesystem::file_size(folder / "steps/nap/x@6") == sizeof(float) * 6 * 50);
 }
 
 }  // namespace napgnn::test

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <set>
 #include <thread>
 
+#include "cpu/cpu_backend.hpp"
 #include "cpu/threads.hpp"
 #include "nn/blocks.hpp"
 #include "ops/backends.hpp"
@@ -97,32 +99,94 @@ TEST_CASE("a host program's team takes the tasks") {
   CHECK(asked == 3);
 }
 
-TEST_CASE("a bfloat16 product is the float32 product of rounded factors") {
-  const auto backend = make_cpu_backend(2);
-  const auto rounded = [&](Input input) {
-    for (float& value : input.values) {
-      int exponent = 0;
-      const float fraction = std::frexp(value, &exponent);
-      if (backend->has(Precision::kBfloat16))
-        value = std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
-    }
-    return input;
+namespace {
+
+Input in_bfloat16(Input input) {
+  for (float& value : input.values) {
+    int exponent = 0;
+    const float fraction = std::frexp(value, &exponent);
+    value = std::ldexp(std::nearbyint(fraction * 256) / 256, exponent);
+  }
+  return input;
+}
+
+/// TileUnit's contract as a loop, so that the code around AMX is tested on any processor.
+void multiply_plainly(const float* a, const float* b, int64_t words, float* sums) {
+  constexpr int64_t kSide = cpu::TileUnit::kSide;
+  const auto half = [](float word, int shift) {
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(word) >> shift << 16);
   };
+  for (int64_t i = 0; i < kSide * kSide; ++i) {
+    sums[i] = 0;
+    for (int64_t word = 0; word < words; ++word) {
+      for (const int shift : {0, 16})
+        sums[i] += half(a[i / kSide * words + word], shift) * half(b[word * kSide + i % kSide], shift);
+    }
+  }
+}
+
+void check_bfloat16_kernel(const cpu::ProductKernels& kernels, const cpu::TileUnit* tiles) {
+  Random random(1);
+  for (const auto& [rows, depth, cols] :
+       {std::array<int64_t, 3>{1, 1, 1}, {7, 33, 70}, {70, 270, 17}, {32, 64, 96}}) {
+    for (const int form : {0, 1, 2, 3}) {
+      const bool transpose_a = form % 2 == 1;
+      const bool transpose_b = form / 2 == 1;
+      const Input a = normal_input(random, transpose_a ? depth : rows, transpose_a ? rows : depth);
+      const Input b = normal_input(random, transpose_b ? cols : depth, transpose_b ? depth : cols);
+      Input out = normal_input(random, rows, cols);
+      std::vector<double> expected(out.values.begin(), out.values.end());
+      const Input left = in_bfloat16(a);
+      const Input right = in_bfloat16(b);
+      for (int64_t i = 0; i < rows * cols; ++i) {
+        for (int64_t d = 0; d < depth; ++d)
+          expected[i] += double{transpose_a ? left(d, i / cols) : left(i / cols, d)} *
+                         (transpose_b ? right(i % cols, d) : right(d, i % cols));
+      }
+      cpu::Packed packed = {nullptr, depth, cols, true, tiles};
+      std::vector<float> memory(packed.size(), NAN);
+      packed.data = memory.data();
+      for (int64_t first = 0; first < cols; first += kernels.panel_cols)
+        kernels.pack({b.values.data(), b.rows, b.cols, b.cols}, transpose_b, first,
+                     std::min(kernels.panel_cols, cols - first), packed);
+      const View sums = {out.values.data(), rows, cols, cols};
+      kernels.multiply({a.values.data(), a.rows, a.cols, a.cols}, transpose_a, packed, sums, sums, {});
+      CAPTURE(rows, form);
+      CHECK_NOTHROW(expect_close("product", out.values, expected, 2e-6));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a bfloat16 kernel gives the float32 product of rounded factors") {
+  const cpu::TileUnit plain = {[] {}, [] {}, multiply_plainly};
+  for (const auto& backend : backends_under_test()) {
+    const cpu::ProductKernels& kernels = static_cast<cpu::CpuBackend&>(*backend).product_kernels;
+    INFO(backend->description());
+    if (kernels.panel_cols >= 8) check_bfloat16_kernel(kernels, &plain);  // Scalars cannot pair columns.
+    if (kernels.has_bfloat16) check_bfloat16_kernel(kernels, nullptr);
+    if (kernels.has_bfloat16 && cpu::find_amx() != nullptr) check_bfloat16_kernel(kernels, cpu::find_amx());
+  }
+}
+
+TEST_CASE("bfloat16 leaves a layer as it was if its numbers are rounded already") {
+  const auto backend = make_cpu_backend(2);
   Random random(1);
   for (const auto& [rows, in, out] : {std::array<int64_t, 3>{1, 1, 1}, {7, 33, 70}, {301, 270, 17}}) {
     const std::vector<Input> inputs = {normal_input(random, rows, in), normal_input(random, out, in),
                                        normal_input(random, rows, out)};
-    const auto results = [&](bool bfloat16, const std::vector<Input>& of) {
-      const ProductPrecision precision(bfloat16 ? Precision::kBfloat16 : Precision::kFloat32);
-      const Tensor x = of[0].on(*backend).require_gradient();
-      const Tensor weight = of[1].on(*backend).require_gradient();
+    const auto results = [&](Precision precision) {
+      const ProductPrecision products(precision);
+      const Tensor x = in_bfloat16(inputs[0]).on(*backend).require_gradient();
+      const Tensor weight = in_bfloat16(inputs[1]).on(*backend).require_gradient();
       Tape tape;
       const Tensor y = linear(x, weight);
-      tape.backward(y, of[2].on(*backend));
+      tape.backward(y, in_bfloat16(inputs[2]).on(*backend));
       return std::array{y.to_host(), x.gradient().take().to_host(), weight.gradient().take().to_host()};
     };
-    const auto actual = results(true, inputs);
-    const auto expected = results(false, {rounded(inputs[0]), rounded(inputs[1]), rounded(inputs[2])});
+    const auto actual = results(Precision::kBfloat16);
+    const auto expected = results(Precision::kFloat32);
     for (size_t i = 0; i < actual.size(); ++i)
       CHECK_NOTHROW(expect_close("product", actual[i], {expected[i].begin(), expected[i].end()}, 2e-6));
   }

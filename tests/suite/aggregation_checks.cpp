@@ -1,6 +1,7 @@
 // Every aggregation against the reference, over awkward graphs, widths and optional arguments.
 
 #include "ops/attention.hpp"
+#include "ops/pairs.hpp"
 #include "ops/pooling.hpp"
 #include "suite/compare.hpp"
 #include "suite/reference.hpp"
@@ -127,6 +128,63 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
                     plain});
 }
 
+Matrix at_receivers(const EdgeList& edges, const Matrix& x) {
+  return tabulate(edges.size(), x.cols, [&](int64_t e, int64_t c) { return x(edges.dst[e], c); });
+}
+
+void compare_variance(Backend& backend, const Case& c) {
+  Random random(c.width());
+  const Graph graph = c.edges.on(backend);
+  const auto operation = [&](const Tensors& in) {
+    return pool_variance(graph, in[0], {in[1], in[2]}, pool(graph, Reducer::kMean, in[0], {in[1], in[2]}));
+  };
+  const auto plain = [&](const Matrices& in) {
+    Matrix squares = reference::weighted(reference::at_senders(c.edges, in[0], in[1]), in[2]);
+    const Matrix means = at_receivers(c.edges, reference::segment_pool(c.edges, Reducer::kMean, squares));
+    for (size_t i = 0; i < means.values.size(); ++i) squares.values[i] = squares.values[i] - means.values[i];
+    return reference::segment_pool(c.edges, Reducer::kMean, reference::multiply(squares, squares));
+  };
+  compare(backend, {c.name(),
+                    {normal_input(random, c.edges.num_senders, c.width()),
+                     c.features ? normal_input(random, c.edges.size(), c.width()) : Input(),
+                     constant(c.weights ? normal_input(random, c.edges.size(), 1) : Input())},
+                    operation,
+                    plain});
+}
+
+void compare_gatv2(Backend& backend, const Case& c) {
+  enum Argument { kReceivers, kSenders, kFeatures, kDirection, kWeights };
+  Random random(c.width());
+  const Graph graph = c.edges.on(backend);
+  const auto operation = [&](const Tensors& in) {
+    const Tensor logits =
+        pair_logits(graph, in[kReceivers], in[kSenders], in[kFeatures], in[kDirection], c.heads);
+    return attention_with_logits(graph, logits, in[kSenders],
+                                 {.weighting = Weighting::kSoftmax, .heads = c.heads}, in[kWeights]);
+  };
+  const auto plain = [&](const Matrices& in) {
+    Matrix pairs = reference::add(at_receivers(c.edges, in[kReceivers]),
+                                  reference::at_senders(c.edges, in[kSenders], in[kFeatures]));
+    for (Real& value : pairs.values) value = value.value < 0 ? value * 0.2 : value;
+    const Matrix directions = tabulate(c.edges.num_receivers, c.width(),
+                                       [&](int64_t, int64_t column) { return in[kDirection](0, column); });
+    const Matrix values = reference::weighted(reference::at_senders(c.edges, in[kSenders], {}), in[kWeights]);
+    return reference::segment_attention(c.edges, Weighting::kSoftmax,
+                                        reference::logits(c.edges, directions, pairs, c.heads), values, {},
+                                        {}, 0);
+  };
+  // The pairs lie between the multiples of 1/4, clear of the kink.
+  Input receivers = grid_input(random, c.edges.num_receivers, c.width());
+  for (float& value : receivers.values) value += 0.125F;
+  compare(backend, {c.name(),
+                    {receivers, grid_input(random, c.edges.num_senders, c.width()),
+                     c.features ? grid_input(random, c.edges.size(), c.width()) : Input(),
+                     normal_input(random, 1, c.width()),
+                     constant(c.weights ? normal_input(random, c.edges.size(), 1) : Input())},
+                    operation,
+                    plain});
+}
+
 }  // namespace
 
 void check_aggregations(Backend& backend, const EdgeList& edges, int64_t heads, int64_t head_width,
@@ -153,6 +211,12 @@ void add_aggregation_checks(Suite& suite) {
                         false);
            compare_pool(backend, reducer, {star_edges(2100), 1, 3, Entry::kNodes, false, false}, false);
          }});
+  }
+  for (const auto& [name, check] :
+       {std::pair("variance", &compare_variance), std::pair("gatv2", &compare_gatv2)}) {
+    suite.push_back({name, [check = check](Backend& backend) {
+                       for (const Case& c : cases()) check(backend, c);
+                     }});
   }
   for (const WeightingTraits& traits : kWeightings) {
     suite.push_back({concat("attention ", traits.name), [weighting = traits.id](Backend& backend) {

@@ -171,7 +171,9 @@ void check_edge_operations(Backend& backend) {
         {name, {normal_input(random, 5, 7, 2)}, [&](const Tensors& in) { return operation(in[0]); }, each});
   };
   check_formula("tanh", hyperbolic_tangent, [](Real x) { return tanh(x); });
-  check_formula("steep leaky", steep_leaky_relu, [](Real x) { return x.value < 0 ? x * 0.2 : x; });
+  expect_close("inverse roots",
+               inverse_roots(Tensor(backend, 1, 4, std::vector<float>{4, 0, -1, 0.25F})).to_host(),
+               {0.5, 0, 0, 2}, 0);
   check_formula("root", root_of_variance, [](Real x) { return x.value > 1e-5 ? sqrt(x) : Real(0); });
 }
 

@@ -1,6 +1,7 @@
 // The rules at the edges, each with its answer worked out directly.
 
 #include <algorithm>
+#include <numeric>
 
 #include "ops/attention.hpp"
 #include "ops/dense.hpp"
@@ -118,6 +119,43 @@ void check_large_logits(Backend& backend) {
   }
 }
 
+/// A single pass meets these before it knows the row's center.
+void check_odd_first_logits(Backend& backend) {
+  Random random(3);
+  Floats logits = normal_input(random, kHubDegree, 1).values;
+  logits[0] = 1e4F;
+  const double mean = std::accumulate(logits.begin(), logits.end(), 0.0) / kHubDegree;
+  double variance = 0;
+  for (const float logit : logits) variance += (logit - mean) * (logit - mean) / kHubDegree;
+  Floats first_only(kHubDegree, 0);
+  first_only[0] = 1;
+  const Graph star = star_edges(kHubDegree).on(backend);
+  expect_close("the weight of an outlier",
+               segment_attention(star, column(backend, logits), column(backend, first_only), {}).to_host(),
+               {(1e4 - mean) / std::sqrt(variance)}, 1e-4);
+
+  Floats masked(kHubDegree, -INFINITY);
+  masked.back() = 3;
+  expect_close("softmax of masked logits",
+               segment_attention(star, column(backend, masked), column(backend, logits),
+                                 {.weighting = Weighting::kSoftmax})
+                   .to_host(),
+               {logits.back()}, 1e-6);
+}
+
+/// A lone edge's weight does not depend on its logit, and those of two close ones hardly do.
+void check_queries_of_short_rows(Backend& backend) {
+  for (const Floats& keys : {Floats{7.3F}, Floats{7.3F, 7.3007F}}) {
+    const Tensor q = column(backend, {0.9F});
+    Floats values = {17.3F, -5.9F};
+    values.resize(keys.size());
+    Tape tape;
+    tape.backward(attention(star_edges(std::ssize(keys)).on(backend), q, column(backend, keys),
+                            column(backend, values), {.epsilon = 1e-30F}));
+    expect_close("the query's gradient in a short row", gradient_of(q), {0}, 1e-6);
+  }
+}
+
 void check_ties(Backend& backend) {
   for (const int64_t count : {int64_t{5}, kHubDegree}) {
     for (const float sign : {1.F, -1.F}) {
@@ -189,6 +227,8 @@ void add_edge_case_checks(Suite& suite) {
                              {"equal logits", check_equal_logits},
                              {"two close logits", check_two_close_logits},
                              {"large logits", check_large_logits},
+                             {"odd first logits", check_odd_first_logits},
+                             {"queries of short rows", check_queries_of_short_rows},
                              {"ties", check_ties},
                              {"NaN", check_nan},
                              {"parallel edges", check_parallel_edges},

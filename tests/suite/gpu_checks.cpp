@@ -1,10 +1,13 @@
 #include "suite/gpu_checks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "nn/blocks.hpp"
+#include "ops/attention.hpp"
 #include "ops/pooling.hpp"
+#include "ops/tape.hpp"
 #include "suite/compare.hpp"
 #include "suite/training.hpp"
 
@@ -36,24 +39,54 @@ void expect_grouped(Backend& backend, const Csr& csr, const std::vector<int32_t>
          "the edges of a stable sort");
 }
 
+Graph adopted(Backend& backend, const EdgeList& edges) {
+  const Buffer<int32_t> src(backend, edges.size()), dst(backend, edges.size());
+  backend.upload(edges.src.data(), edges.size() * sizeof(int32_t), src.data());
+  backend.upload(edges.dst.data(), edges.size() * sizeof(int32_t), dst.data());
+  return Graph::adopted(backend, edges.num_senders, edges.num_receivers, edges.size(), src.data(),
+                        dst.data());
+}
+
 void check_adjacency(Backend& backend, int64_t count) {
   // The sort looks only at as many bits as the number of rows has.
-  for (const EdgeList& edges : {random_edges(2, 3, 9, 1), random_edges(258, 257, count, 2),
-                                sorted_by_receiver(random_edges(count, 70000, count, 3))}) {
-    const Graph graph = edges.on(backend);
-    std::vector<int64_t> order(edges.size());
-    std::iota(order.begin(), order.end(), 0);
-    expect_grouped(backend, graph.incoming().csr, edges.dst, edges.src, order);
-    expect_grouped(backend, graph.outgoing().csr, edges.src, edges.dst, order);
+  for (const EdgeList& edges :
+       {random_edges(2, 3, 9, 1), random_edges(258, 257, count, 2), random_edges(9, 70000, count, 4),
+        sorted_by_receiver(random_edges(count, 70000, count, 3))}) {
+    expect(edges.on(backend).incoming().on_host().offsets ==
+               download(backend, edges.on(backend).incoming().csr.offsets, edges.num_receivers + 1),
+           "the host's offsets to be the device's");
+    for (const Graph& graph : {edges.on(backend), adopted(backend, edges)}) {
+      std::vector<int64_t> order(edges.size());
+      std::iota(order.begin(), order.end(), 0);
+      expect_grouped(backend, graph.incoming().csr, edges.dst, edges.src, order);
+      expect_grouped(backend, graph.outgoing().csr, edges.src, edges.dst, order);
+    }
   }
 }
 
-/// More hubs than there are blocks for, at both ends, and either side of the least degree of a hub.
+/// The device cuts a graph into tasks as the host does, in whatever order it lists them.
+void check_device_tasks(Backend& backend) {
+  Random random(1);
+  for (const EdgeList& edges : {hub_edges(20, 1100, 1), random_edges(30, 9, 600, 2),
+                                random_edges(60, 60, 70, 3), EdgeList{"", 3, 3}}) {
+    const Tensor q = normal_input(random, edges.num_receivers, 8).on(backend);
+    const Tensor x = normal_input(random, edges.num_senders, 8).on(backend).require_gradient();
+    const auto gradient = [&](const Graph& graph) {
+      Tape tape;
+      tape.backward(add(attention(graph, q, x, x, {.heads = 2}), pool(graph, Reducer::kMax, x)));
+      return x.gradient().take().to_host();
+    };
+    expect_same_bits(edges.name + ", sorted on each side", gradient(edges.on(backend)),
+                     gradient(adopted(backend, edges)));
+  }
+}
+
+/// Many hubs at both ends, either side of the least degree of a hub.
 void check_many_hubs(Backend& backend, int64_t hubs) {
   const int64_t nodes = 6 * hubs;
   EdgeList edges = {concat(hubs, " hubs"), nodes, nodes};
   for (int64_t hub = 0; hub < hubs; ++hub) {
-    for (int64_t i = 0; i < 128 + std::min<int64_t>(hub, 3); ++i) {
+    for (int64_t i = 0; i < 62 + std::min<int64_t>(hub, 3); ++i) {
       edges.dst.push_back(static_cast<int32_t>(hub));
       edges.src.push_back(static_cast<int32_t>((hub + i) % hubs));
     }
@@ -126,6 +159,100 @@ void check_long_offsets(Backend& backend, int64_t rows) {
   expect_close("sums of a long tensor", segment_pool(graph, Reducer::kSum, messages).to_host(), expected, 0);
 }
 
+/// A product too deep for a job, in each precision: within its rounding, and the same bits twice.
+void check_precisions(Backend& backend, int64_t side) {
+  constexpr int64_t kDepth = 600;
+  Random random(1);
+  const Input a = normal_input(random, side, kDepth);
+  const Input b = normal_input(random, side, kDepth);
+  std::vector<double> first_row(side);
+  for (int64_t c = 0; c < side; ++c) {
+    for (int64_t i = 0; i < kDepth; ++i) first_row[c] += double{a(0, i)} * b(c, i);
+  }
+  // Float32 comes last too, since a mode that stuck would go unseen otherwise.
+  for (const auto& [precision, tolerance] : {std::pair(Precision::kFloat32, 3e-6),
+                                             {Precision::kTf32, 2e-3},
+                                             {Precision::kBfloat16, 1e-2},
+                                             {Precision::kFloat32, 3e-6}}) {
+    if (!backend.has(precision)) continue;
+    const ProductPrecision products(precision);
+    const std::vector<float> result = linear(a.on(backend), b.on(backend)).to_host();
+    expect_close("a deep product", {result.begin(), result.begin() + side}, first_row, tolerance);
+    expect_same_bits("a deep product", result, linear(a.on(backend), b.on(backend)).to_host());
+  }
+}
+
+/// Random copies, sums and fills on overlapping parts of one matrix give what they would one after another.
+void check_job_order(Backend& backend) {
+  constexpr int64_t kSide = 8;
+  Random random(1);
+  Input plain = grid_input(random, kSide, 3 * kSide);
+  const Tensor matrix = plain.on(backend);
+  for (int job = 0; job < 400; ++job) {
+    const int64_t rows = 1 + random.below(3);
+    const int64_t cols = 1 + random.below(4);
+    int64_t thirds[] = {0, 1, 2};  // The parts of one job do not overlap.
+    std::swap(thirds[0], thirds[random.below(3)]);
+    View views[3];
+    int64_t starts[3];
+    for (int i = 0; i < 3; ++i) {
+      starts[i] = random.below(kSide - rows + 1) * plain.cols;
+      starts[i] += thirds[i] * kSide + random.below(kSide - cols + 1);
+      views[i] = {matrix.data() + starts[i], rows, cols, plain.cols};
+    }
+    const int64_t kind = random.below(4);
+    const auto value = static_cast<float>(job);
+    if (kind == 0) backend.fill(value, views[0]);
+    if (kind == 1) backend.add(views[1], views[2], views[0]);
+    if (kind == 2) backend.scale(views[1], nullptr, views[0]);
+    if (kind == 3) backend.transform_rows({}, views[1], views[2], views[0], {});  // Not a job.
+    for (int64_t i = 0; i < rows * cols; ++i) {
+      const auto at = [&](int view) -> float& {
+        return plain.values[starts[view] + i / cols * plain.cols + i % cols];
+      };
+      at(0) = kind == 0 ? value : kind == 2 ? at(1) : at(1) + at(2);
+    }
+  }
+  expect_same_bits("jobs in waves", matrix.to_host(), plain.values);
+}
+
+/// Labels with gaps and ties, against each definition as a loop over all pairs.
+void check_tallies(Backend& backend, int64_t rows) {
+  Random random(1);
+  const Input outputs = grid_input(random, rows, 3);
+  Input targets(rows, 3);
+  for (float& target : targets.values) target = std::array{0.F, 0.F, 1.F, NAN}[random.below(4)];
+  std::vector<double> roc(3), precision(3), hits(3);
+  for (int64_t c = 0; c < 3; ++c) {
+    double positives = 0;
+    for (int64_t i = 0; i < rows; ++i) {
+      if (targets(i, c) != 1) continue;
+      double negatives = 0, wins = 0, as_high = 0, right = 0;
+      for (int64_t j = 0; j < rows; ++j) {
+        if (std::isnan(targets(j, c))) continue;
+        const double outranked = outputs(j, c) > outputs(i, c) ? 1 : outputs(j, c) == outputs(i, c) ? 0.5 : 0;
+        negatives += 1 - targets(j, c);
+        wins += (1 - targets(j, c)) * (1 - outranked);
+        as_high += std::ceil(outranked);
+        right += std::ceil(outranked) * targets(j, c);
+      }
+      positives += 1;
+      hits[c] += outputs(i, c) > 0 ? 1 : 0;
+      roc[c] += wins / negatives;
+      precision[c] += right / as_high;
+    }
+    roc[c] /= positives;
+    precision[c] /= positives;
+  }
+  for (const auto& [statistic, areas] :
+       {std::pair(Statistic::kRocArea, roc), {Statistic::kPrecisionArea, precision}}) {
+    const DeviceTally tally =
+        backend.scorer()->tally({statistic, false, outputs.on(backend).view(), targets.on(backend).view()});
+    expect_close("areas", {tally.areas.begin(), tally.areas.end()}, areas, 1e-6);
+    for (int64_t c = 0; c < 3; ++c) expect(tally.decisions[c].hits == hits[c], "the hits of a loop");
+  }
+}
+
 void check_same_bits(Backend& backend, int64_t nodes) {
   const EdgeList edges = hub_edges(nodes, 8 * nodes, 1);
   for (const Aggregator& aggregator : aggregators()) {
@@ -137,9 +264,21 @@ void check_same_bits(Backend& backend, int64_t nodes) {
 
 }  // namespace
 
+void check_replay(Backend& plain, Backend& replaying, int64_t nodes) {
+  const EdgeList edges = hub_edges(nodes, 8 * nodes, 1);
+  for (const std::string aggregator : {"nap", "max", "gatv2", "lcm"}) {
+    expect_same_bits(aggregator + ", replayed", train_briefly(plain, aggregator, edges, 8, 4).weights,
+                     train_briefly(replaying, aggregator, edges, 8, 4).weights);
+  }
+}
+
 Suite kernel_checks(const CheckSizes& sizes) {
   return {{"adjacency", [=](Backend& backend) { check_adjacency(backend, sizes.sorted_edges); }},
           {"many hubs", [=](Backend& backend) { check_many_hubs(backend, sizes.hubs); }},
+          {"tasks made on the device", check_device_tasks},
+          {"precisions", [=](Backend& backend) { check_precisions(backend, sizes.product_side); }},
+          {"order of jobs", check_job_order},
+          {"tallies", [=](Backend& backend) { check_tallies(backend, sizes.scored_rows); }},
           {"wide hubs", check_wide_hubs},
           {"team shapes", check_team_shapes},
           {"tall sums", check_tall_sums},

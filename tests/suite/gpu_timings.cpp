@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <iomanip>
 
-#include "nn/adam.hpp"
-#include "nn/network.hpp"
 #include "ops/attention.hpp"
-#include "ops/loss.hpp"
 #include "ops/pooling.hpp"
+#include "ops/row_transform.hpp"
 #include "ops/tape.hpp"
 #include "suite/compare.hpp"
 
@@ -17,13 +14,6 @@ namespace napgnn::test {
 namespace {
 
 constexpr int64_t kHeads = 4;
-
-template <class T>
-void write_array(const std::filesystem::path& path, const std::vector<T>& values) {
-  std::ofstream file(path, std::ios::binary);
-  file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * sizeof(T));
-  if (!file.flush()) fail(path.string(), "cannot be written");
-}
 
 class Timings {
  public:
@@ -76,58 +66,10 @@ class Timings {
     for (size_t i = 0; i < all.size(); ++i) write_array(folder / names[i], all[i].to_host());
   }
 
-  void step() {
-    constexpr int64_t kFeatures = 50;
-    constexpr int64_t kClasses = 121;
-    const int64_t nodes = edges_.num_receivers;
-    Input labels(nodes, 1);
-    for (float& label : labels.values) label = static_cast<float>(random_.below(kClasses));
-    const Tensor targets = labels.on(backend_);
-    const GraphBatch batch = {graph_, {normal_input(random_, nodes, kFeatures).on(backend_)}};
-    const Network network(backend_,
-                          {.block = {.dim = setup_.width, .heads = kHeads, .bias_init = 1},
-                           .node_inputs = {kFeatures},
-                           .outputs = kClasses},
-                          0);
-    Adam adam(network.parameters(), {});
-    std::vector<float> losses;
-    time("training step, 3 NAP layers", [&] {
-      Tape tape;
-      const Tensor cost =
-          loss(Loss::kCrossEntropy, network.forward(batch), targets, 1.F / static_cast<float>(nodes));
-      tape.backward(cost);
-      adam.step(std::ssize(losses) + 1, 1e-3);
-      losses.push_back(cost.to_host()[0]);
-    });
-    report_ << "    the loss went from " << losses.front() << " to " << losses.back() << " in "
-            << losses.size() << " steps\n";
-    expect(losses.back() < losses.front(), "the loss to fall");
-  }
-
  private:
   /// The least that any method must move: each [nodes, width] matrix once, and some bytes for each edge.
   double traffic(int64_t matrices, int64_t bytes_per_edge) const {
     return static_cast<double>(matrices * v_.size() * sizeof(float) + bytes_per_edge * edges_.size());
-  }
-
-  double run(const Work& work, int64_t repeats) {
-    backend_.synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    for (int64_t i = 0; i < repeats; ++i) work();
-    backend_.synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-           static_cast<double>(repeats);
-  }
-
-  /// The median of several rounds, each of calls that are queued back to back.
-  double milliseconds_of(const Work& work) {
-    constexpr int kRounds = 5;
-    run(work, 1);  // Loads the kernels, and fills the memory pool.
-    const auto repeats = static_cast<int64_t>(1 + setup_.seconds / kRounds / run(work, 1));
-    std::vector<double> rounds(kRounds);
-    for (double& seconds : rounds) seconds = run(work, repeats);
-    std::sort(rounds.begin(), rounds.end());
-    return 1e3 * rounds[kRounds / 2];
   }
 
   std::ostream& start_line(const std::string& name, double milliseconds) {
@@ -136,7 +78,7 @@ class Timings {
   }
 
   double time(const std::string& name, const Work& work, double bytes = 0) {
-    const double milliseconds = milliseconds_of(work);
+    const double milliseconds = milliseconds_of(backend_, setup_.seconds, work);
     start_line(name, milliseconds);
     if (bytes > 0 && setup_.peak_bytes_per_second > 0) {
       report_ << std::setw(8) << 1e5 * bytes / milliseconds / setup_.peak_bytes_per_second
@@ -160,7 +102,7 @@ class Timings {
     double best = INFINITY;
     for (const Work& algorithm : algorithms) {
       backend_.fill(0, theirs.view());
-      best = std::min(best, milliseconds_of(algorithm));
+      best = std::min(best, milliseconds_of(backend_, setup_.seconds, algorithm));
       expect_close(peer.name + " against napgnn", theirs.to_host(), {expected.begin(), expected.end()}, 1e-4);
     }
     start_line("  " + peer.name, best)
@@ -197,13 +139,30 @@ class Timings {
 
 }  // namespace
 
+double milliseconds_of(Backend& backend, double seconds, const Work& work) {
+  constexpr int kRounds = 5;
+  const auto run = [&](int64_t repeats) {
+    backend.synchronize();
+    const auto start = std::chrono::steady_clock::now();
+    for (int64_t i = 0; i < repeats; ++i) work();
+    backend.synchronize();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+           static_cast<double>(repeats);
+  };
+  run(2);  // Loads the kernels, and fills the memory pool.
+  const auto repeats = static_cast<int64_t>(1 + seconds / kRounds / run(1));
+  std::vector<double> rounds(kRounds);
+  for (double& round : rounds) round = run(repeats);
+  std::sort(rounds.begin(), rounds.end());
+  return 1e3 * rounds[kRounds / 2];
+}
+
 void time_kernels(Backend& backend, const EdgeList& edges, const TimingSetup& setup,
                   const std::filesystem::path& folder, std::ostream& report) {
   Timings timings(backend, edges, setup, report);
   timings.sums();
   timings.others();
   timings.nap(folder);
-  timings.step();
 }
 
 }  // namespace napgnn::test

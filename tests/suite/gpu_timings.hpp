@@ -1,15 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <ostream>
 
+#include "core/fail.hpp"
 #include "suite/graphs.hpp"
 
 namespace napgnn::test {
 
 /// Queues some work on the back end's stream.
 using Work = std::function<void()>;
+
+/// The median of several rounds, each of calls that are queued back to back. It takes about `seconds`.
+double milliseconds_of(Backend& backend, double seconds, const Work& work);
+
+template <class T>
+void write_array(const std::filesystem::path& path, const std::vector<T>& values) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(values.data()), std::ssize(values) * sizeof(T));
+  if (!file.flush()) fail(path.string(), "cannot be written");
+}
 
 /// Another library's way to a sum. It returns a Work for each of its algorithms, or throws an Error if it is
 /// not installed.

@@ -1,6 +1,7 @@
 #include "suite/graphs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/fail.hpp"
@@ -44,6 +45,26 @@ EdgeList sorted_by_receiver(const EdgeList& edges) {
   sorted.name += ", sorted";
   for (int64_t e = 0; e < edges.size(); ++e) std::tie(sorted.dst[e], sorted.src[e]) = pairs[e];
   return sorted;
+}
+
+EdgeList power_law_edges(int64_t num_nodes, int64_t num_pairs) {
+  Random random(2);
+  EdgeList edges = {"power law", num_nodes, num_nodes, std::vector<int32_t>(num_nodes)};
+  std::iota(edges.src.begin(), edges.src.end(), 0);
+  edges.dst = edges.src;
+  std::vector<int32_t> node_of_rank = edges.src;
+  random.shuffle(node_of_rank);
+  const auto draw = [&] {
+    return node_of_rank[static_cast<int64_t>(static_cast<double>(num_nodes) *
+                                             std::pow(random.uniform(), 1 / 0.45))];
+  };
+  for (int64_t pair = 0; pair < num_pairs; ++pair) {
+    const int32_t one = draw();
+    const int32_t other = draw();
+    edges.src.insert(edges.src.end(), {one, other});
+    edges.dst.insert(edges.dst.end(), {other, one});
+  }
+  return sorted_by_receiver(edges);
 }
 
 std::vector<EdgeList> awkward_graphs() {

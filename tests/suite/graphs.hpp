@@ -30,4 +30,8 @@ EdgeList sorted_by_receiver(const EdgeList& edges);
 /// The shapes on which kernels break: empty, edgeless, bipartite, sorted, hubs, and many rows.
 std::vector<EdgeList> awkward_graphs();
 
+/// As training sees it: each pair both ways, and a loop at each node, sorted by receiver. An end is the node
+/// of rank r with a chance proportional to r^-0.55, as in toy:power-law.
+EdgeList power_law_edges(int64_t num_nodes, int64_t num_pairs);
+
 }  // namespace napgnn::test

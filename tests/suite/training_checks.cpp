@@ -112,11 +112,13 @@ TrainingTrace train_briefly(Backend& backend, const std::string& aggregator, con
   Adam adam(network.parameters(), {.weight_decay = 0.01, .decoupled = true, .max_norm = 1});
   TrainingTrace trace;
   for (int step = 0; step < steps; ++step) {
+    backend.begin_step();
     Tape tape;
     const Tensor cost = loss(Loss::kCrossEntropy, network.forward(batch, DropoutSource(0.1F, 5, step)),
                              targets, 1.F / static_cast<float>(nodes));
     tape.backward(cost);
     adam.step(step + 1, 0.02);
+    backend.end_step();
     trace.losses.push_back(cost.to_host()[0]);
     trace.allocations.push_back(backend.memory().source_allocations());
   }

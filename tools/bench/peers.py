@@ -22,6 +22,7 @@ from pathlib import Path
 import numpy as np
 
 PEERS = ("pyg", "pyg-compiled", "pyg-sparse", "dgl")
+POOLS = ("sum", "max", "std", "pna")  # All that the sparse path has.
 TURN_MS = 150
 # Of an array's norm. Rows with two or three close logits magnify float32's rounding, and of tied maxima the
 # peers give the whole gradient to one.
@@ -125,7 +126,7 @@ class Benchmark:
         writer = self.worker("napgnn")
         writer.set_up(case)
         writer.ask("write")
-        peers = [name for name in self.peers if name != "pyg-sparse" or case.aggregator in ("sum", "max")]
+        peers = [name for name in self.peers if name != "pyg-sparse" or case.aggregator in POOLS]
         with ExitStack() as stack:
             workers = [
                 self.worker(name, stack if case.work == "step" else None) for name in ["napgnn", *peers]
@@ -176,7 +177,7 @@ def main() -> None:
     parser.add_argument("--dgl", metavar="PYTHON", help="a Python that has dgl")
     parser.add_argument("--peers", default=",".join(PEERS))
     parser.add_argument("--work", choices=["kernel", "step"], default="kernel")
-    parser.add_argument("--aggregators", default="nap,softmax,sum,max")
+    parser.add_argument("--aggregators", default="nap,softmax,sum,max", help="for steps also gatv2, std, pna")
     parser.add_argument("--widths", default="32,64,128,256")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)

@@ -14,9 +14,31 @@ from torch.nn import functional
 
 EPSILON = 1e-6
 HEADS = 4
+LEAST_VARIANCE = 1e-5
+POOLS = ("sum", "max", "std", "pna")
 
 # Pooling takes v, [nodes, width]. Attention takes q, k and v, [nodes, heads, width]; NAP, gain and bias too.
+# GATv2 takes the receivers, the senders and the direction. PNA gives its four results side by side.
 Kernel = Callable[..., Tensor]
+
+
+def deviation(mean: Tensor, mean_square: Tensor) -> Tensor:
+    """As PyTorch Geometric's StdAggregation finds it."""
+    root = (mean_square - mean * mean).clamp(min=LEAST_VARIANCE).sqrt()
+    return root.masked_fill(root <= LEAST_VARIANCE**0.5, 0)
+
+
+def composed_of(aggregator: str, pool: Callable[[Tensor, str], Tensor]) -> Kernel:
+    """From pools of the nodes' rows, which is quicker than the peers' own layers, with a message an edge."""
+
+    def kernel(v: Tensor) -> Tensor:
+        if aggregator in ("sum", "max"):
+            return pool(v, aggregator)
+        mean = pool(v, "mean")
+        std = deviation(mean, pool(v * v, "mean"))
+        return std if aggregator == "std" else torch.cat([mean, pool(v, "max"), pool(v, "min"), std], 1)
+
+    return kernel
 
 
 def pyg_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int, sparse: bool) -> Kernel:
@@ -24,9 +46,14 @@ def pyg_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int, sparse: bo
 
     if sparse:
         matrix = to_torch_csr_tensor(torch.stack([dst, src]), size=nodes)
-        return lambda v: spmm(matrix, v, aggregator)
-    if aggregator in ("sum", "max"):
-        return lambda v: scatter(v.index_select(0, src), dst, 0, nodes, aggregator)
+        return composed_of(aggregator, lambda v, reducer: spmm(matrix, v, reducer))
+    if aggregator in POOLS:
+        return composed_of(aggregator, lambda v, reducer: scatter(v.index_select(0, src), dst, 0, nodes, reducer))
+
+    def gatv2(receivers: Tensor, senders: Tensor, direction: Tensor) -> Tensor:
+        values = senders.index_select(0, src)
+        logits = (functional.leaky_relu(receivers.index_select(0, dst) + values, 0.2) * direction).sum(-1, keepdim=True)
+        return scatter(softmax(logits, dst, num_nodes=nodes) * values, dst, 0, nodes, "sum")
 
     def mean_over_receiver(values: Tensor) -> Tensor:
         return scatter(values, dst, 0, nodes, "mean").index_select(0, dst)
@@ -43,7 +70,7 @@ def pyg_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int, sparse: bo
             )
         return scatter(weights * v.index_select(0, src), dst, 0, nodes, "sum")
 
-    return attend
+    return gatv2 if aggregator == "gatv2" else attend
 
 
 def dgl_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int) -> Kernel:
@@ -52,8 +79,12 @@ def dgl_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int) -> Kernel:
 
     graph = dgl.graph((src, dst), num_nodes=nodes)
     graph.create_formats_()
-    if aggregator in ("sum", "max"):
-        return lambda v: ops.gspmm(graph, "copy_lhs", aggregator, v, None)
+    if aggregator in POOLS:
+        return composed_of(aggregator, lambda v, reducer: ops.gspmm(graph, "copy_lhs", reducer, v, None))
+
+    def gatv2(receivers: Tensor, senders: Tensor, direction: Tensor) -> Tensor:
+        logits = (functional.leaky_relu(ops.u_add_v(graph, senders, receivers), 0.2) * direction).sum(-1, keepdim=True)
+        return ops.u_mul_e_sum(graph, senders, ops.edge_softmax(graph, logits))
 
     def attend(q: Tensor, k: Tensor, v: Tensor, *affine: Tensor) -> Tensor:
         logits = ops.u_dot_v(graph, k, q)
@@ -63,7 +94,7 @@ def dgl_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int) -> Kernel:
         scale = affine[0] * torch.rsqrt(ops.copy_e_mean(graph, centered * centered) + EPSILON)
         return ops.u_mul_e_sum(graph, v, ops.e_mul_v(graph, centered, scale) + affine[1])
 
-    return attend
+    return gatv2 if aggregator == "gatv2" else attend
 
 
 def by_head(x: Tensor) -> Tensor:
@@ -100,8 +131,8 @@ class KernelWork:
 class Network:
     """napgnn's network, from its weights."""
 
-    def __init__(self, weights: dict[str, Tensor], kernel: Kernel) -> None:
-        self.weights, self.kernel = weights, kernel
+    def __init__(self, weights: dict[str, Tensor], kernel: Kernel, degrees: Tensor | None) -> None:
+        self.weights, self.kernel, self.degrees = weights, kernel, degrees
         self.layers = sum(name.endswith("ff1.weight") for name in weights)
 
     def linear(self, name: str, x: Tensor) -> Tensor:
@@ -113,6 +144,13 @@ class Network:
         )
 
     def layer(self, prefix: str, x: Tensor) -> Tensor:
+        if prefix + "direction" in self.weights:
+            ends = [by_head(self.linear(prefix + end, x)) for end in ("receiver", "sender")]
+            heads = self.kernel(*ends, self.weights[prefix + "direction"].reshape(HEADS, -1))
+            return heads.flatten(1) + self.weights[prefix + "bias"]
+        if prefix + "post.weight" in self.weights and self.degrees is not None:
+            four, scale = self.kernel(self.linear(prefix + "pre", x)), self.degrees.log1p()
+            return self.linear(prefix + "post", torch.cat([four, four * scale, four / scale], 1))
         if prefix + "qkv.weight" not in self.weights:
             return self.kernel(x)
         qkv = [by_head(part).contiguous() for part in self.linear(prefix + "qkv", x).chunk(3, 1)]
@@ -141,7 +179,7 @@ class StepWork:
     def __init__(self, case: dict[str, Tensor], kernel: Kernel, compiles: bool) -> None:
         self.y = case["y"].long().ravel()
         weights = {name: value.squeeze(0).requires_grad_() for name, value in named(case, "weights.").items()}
-        logits = Network(weights, kernel).logits
+        logits = Network(weights, kernel, case.get("degrees")).logits
         self.forward = partial(torch.compile(logits) if compiles else logits, case)
         try:
             self.adam = torch.optim.Adam(weights.values(), float(case["lr"]), fused=True)
@@ -163,6 +201,7 @@ def set_up(peer: str, folder: Path, kind: str, aggregator: str) -> KernelWork | 
     case = {name: torch.from_numpy(value) for name, value in np.load(folder / "case.npz").items()}
     src, dst = case.pop("src").long(), case.pop("dst").long()
     nodes = int(dst[-1]) + 1  # Every node has a loop.
+    case["degrees"] = dst.bincount().float().unsqueeze(1)
     if peer == "dgl":
         kernel = dgl_kernel(aggregator, src, dst, nodes)
     else:

@@ -1,6 +1,8 @@
 """Times NormalizedAttentionConv beside TransformerConv, forward and backward, in one process on two threads.
 
-python tools/bench/torch_layer.py [DATASET]
+Each call gets its edges in a new order, so none can reuse what an earlier one prepared.
+
+python tools/bench/torch_layer.py [DATASET [DEVICE]]
 """
 
 import statistics
@@ -19,13 +21,16 @@ HEADS = 4
 
 def main() -> None:
     torch.set_num_threads(2)
-    data = napgnn.to_pyg(napgnn.load(sys.argv[1] if len(sys.argv) > 1 else "toy:power-law"))
-    x = torch.randn(data.num_nodes, WIDTH, requires_grad=True)
+    device = sys.argv[2] if len(sys.argv) > 2 else "cpu"
+    data = napgnn.to_pyg(napgnn.load(sys.argv[1] if len(sys.argv) > 1 else "toy:power-law")).to(device)
+    x = torch.randn(data.num_nodes, WIDTH, requires_grad=True, device=device)
     layers = {
         "TransformerConv": TransformerConv(WIDTH, WIDTH // HEADS, HEADS),
         "softmax": NormalizedAttentionConv(WIDTH, WIDTH // HEADS, HEADS, aggregator="softmax"),
         "nap": NormalizedAttentionConv(WIDTH, WIDTH // HEADS, HEADS),
     }
+    for layer in layers.values():
+        layer.to(device)
     layers["softmax"].load_state_dict(layers["TransformerConv"].state_dict())
     torch.testing.assert_close(
         layers["softmax"](x, data.edge_index), layers["TransformerConv"](x, data.edge_index)
@@ -34,8 +39,11 @@ def main() -> None:
     for _ in range(5):
         for name, layer in layers.items():
             for repeat in range(6):
+                edge_index = data.edge_index.roll(1 + repeat, 1)
                 start = time.perf_counter()
-                layer(x, data.edge_index).sum().backward()
+                layer(x, edge_index).sum().backward()
+                if x.is_cuda:
+                    torch.cuda.synchronize(x.device)
                 if repeat > 0:
                     times[name].append(1000 * (time.perf_counter() - start))
     print(f"{data.num_nodes} nodes, {data.num_edges} edges\n| layer | ms | speed-up |\n|---|---|---|")

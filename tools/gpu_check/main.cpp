@@ -4,12 +4,14 @@
 #include <iostream>
 
 #include "core/fail.hpp"
+#include "core/names.hpp"
 #include "cuda/blas_functions.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "datasets/generators/toy.hpp"
 #include "gpu_check/peers.hpp"
 #include "suite/gpu_checks.hpp"
+#include "suite/step_timings.hpp"
 
 namespace napgnn::test {
 namespace {
@@ -21,6 +23,8 @@ enum Status { kPassed, kFailed, kWrongCall, kNoGpu };
 constexpr const char* kUsage =
     "usage: gpu_check check [NAME...]   the checks; those that are named run at small sizes\n"
     "       gpu_check time FOLDER       the timings; FOLDER gets the cases for pyg_peer.py\n"
+    "       gpu_check steps FOLDER GRAPH...   whole steps, for pyg_steps.py; a GRAPH is small, dense, medium "
+    "or large\n"
     "       gpu_check libraries         loads cuBLAS and cuSPARSE, which needs no GPU";
 
 CheckSizes sizes_for(const cudaDeviceProp& gpu) {
@@ -30,7 +34,9 @@ CheckSizes sizes_for(const cudaDeviceProp& gpu) {
   return {.hubs = 5 * int64_t{gpu.multiProcessorCount},
           .sorted_edges = 3'000'000,
           .message_rows = (roomy ? 1 << 24 : 1 << 20) + 256,
-          .training_nodes = 20'000};
+          .training_nodes = 20'000,
+          .product_side = 2048,
+          .scored_rows = 3000};
 }
 
 Status run_checks(gpu::CudaBackend& backend, const Words& names) {
@@ -43,6 +49,10 @@ Status run_checks(gpu::CudaBackend& backend, const Words& names) {
       return std::count(names.begin(), names.end(), check.name) == 0;
     });
     if (checks.size() != names.size()) fail_usage("not every name is that of a check");
+  }
+  if (names.empty()) {
+    checks.push_back({"CUDA graphs",
+                      [](Backend& plain) { check_replay(plain, *make_cuda_backend(0, {}, true), 20'000); }});
   }
   int failures = 0;
   for (const SuiteCheck& check : checks) {
@@ -92,6 +102,25 @@ Status run_timings(gpu::CudaBackend& backend, const std::filesystem::path& folde
   return kPassed;
 }
 
+Status run_steps(Backend& backend, const std::filesystem::path& folder, const Words& graphs) {
+  struct Size {
+    std::string name;
+    int64_t nodes, pairs;
+  };
+  // The second has the size of tolokers, and the third that of ogbn-arxiv.
+  const std::vector<Size> sizes = {{"small", 2'400, 32'888},
+                                   {"dense", 11'758, 519'000},
+                                   {"medium", 169'343, 1'166'243},
+                                   {"large", 1'000'000, 10'000'000}};
+  const std::shared_ptr<Backend> replaying = make_cuda_backend(0, {}, true);
+  for (const std::string& name : graphs) {
+    const Size& size = find_named(sizes, "graph", name);
+    time_steps(backend, *replaying, power_law_edges(size.nodes, size.pairs), 128, 1, folder / name,
+               std::cout);
+  }
+  return kPassed;
+}
+
 Status load_libraries() {
   const gpu::BlasFunctions blas;
   std::cout << "cuBLAS has every function that is used\n";
@@ -107,7 +136,8 @@ Status load_libraries() {
 Status run(const Words& words) {
   if (words == Words{"libraries"}) return load_libraries();
   const bool times = words.size() == 2 && words[0] == "time";
-  if (!times && (words.empty() || words[0] != "check")) fail_usage(kUsage);
+  const bool steps = words.size() > 2 && words[0] == "steps";
+  if (!times && !steps && (words.empty() || words[0] != "check")) fail_usage(kUsage);
   std::shared_ptr<Backend> opened;
   try {
     opened = make_cuda_backend();
@@ -117,6 +147,7 @@ Status run(const Words& words) {
   }
   auto& backend = static_cast<gpu::CudaBackend&>(*opened);
   std::cout << backend.description() << std::endl;
+  if (steps) return run_steps(backend, words[1], {words.begin() + 2, words.end()});
   return times ? run_timings(backend, words[1]) : run_checks(backend, {words.begin() + 1, words.end()});
 }
 

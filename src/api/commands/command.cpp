@@ -47,9 +47,10 @@ Outcome Command::run(Call call) const {
 }
 
 const OptionTable& device_options() {
-  static const OptionTable table =
-      grouped("Device", {text_option("device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"),
-                         integer_option("threads", "CPU threads (default: all cores)", {-1e9})});
+  static const OptionTable table = grouped(
+      "Device", {text_option("device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"),
+                 integer_option("threads", "CPU threads (default: all cores)", {-1e9}),
+                 switch_option("cuda_graphs", "On a GPU, launch each training step as one CUDA graph")});
   return table;
 }
 
@@ -63,7 +64,7 @@ int threads_for(const Options& device, const Call& call) {
 
 std::shared_ptr<Backend> open_call_device(const Options& device, const Call& call) {
   return open_device(value_of(device, "device", "auto"), threads_for(device, call), call.inform,
-                     call.rank_on_machine.index);
+                     call.rank_on_machine.index, is_on(device, "cuda_graphs"));
 }
 
 DataSource source_of(Call& call, size_t place) { return {call.arguments[place], std::move(call.loaded)}; }

@@ -59,12 +59,16 @@ Sweep open_sweep(Call& call, const Options& own, Backend& backend) {
 }
 
 /// Returns whether the caller stopped them.
-bool run_pending(const Call& call, const Sweep& sweep, Shard shard, int asked_jobs, const std::string& device,
-                 int cores) {
+bool run_pending(const Call& call, const Sweep& sweep, Shard shard, int asked_jobs, Backend& backend,
+                 int cores, bool cuda_graphs) {
+  const std::string device = backend.name();
   const int64_t pending = std::ssize(sweep.pending(shard));
   if (pending == 0) return false;
+  // Freeing memory in one thread would break another's capture.
+  if (cuda_graphs && backend.device_bytes() > 0 && std::exchange(asked_jobs, 1) > 1)
+    fail_usage("--cuda-graphs needs --jobs 1");
   const int jobs = asked_jobs > 0 ? static_cast<int>(std::min<int64_t>(pending, asked_jobs))
-                                  : sweep.usual_jobs(shard, device, cores);
+                                  : sweep.usual_jobs(shard, backend, cores);
   PlanTable plan = sweep.plan();
   std::erase_if(plan,
                 [](const PlanRow& row) { return row.topic == "model"; });  // That of one run among many.
@@ -79,7 +83,7 @@ bool run_pending(const Call& call, const Sweep& sweep, Shard shard, int asked_jo
       stop =
           !call.progress(ticks, total * kTicks, [&] { return concat("runs ", ticks / kTicks, "/", total); });
   };
-  sweep.run({[&] { return open_device(device, std::max(1, cores / jobs), {}); }, jobs, shard,
+  sweep.run({[&] { return open_device(device, std::max(1, cores / jobs), {}, 0, cuda_graphs); }, jobs, shard,
              [&] { return stop.load(); }, report});
   return stop;
 }
@@ -106,8 +110,8 @@ Outcome run_compare(Call call) {
   const std::shared_ptr<Backend> backend = open_call_device(device, call);
   const Sweep sweep = open_sweep(call, own, *backend);
   const Grid& grid = sweep.grid();
-  const bool stopped = run_pending(call, sweep, shard, std::stoi(value_of(own, "jobs", "0")), backend->name(),
-                                   threads_for(device, call));
+  const bool stopped = run_pending(call, sweep, shard, std::stoi(value_of(own, "jobs", "0")), *backend,
+                                   threads_for(device, call), is_on(device, "cuda_graphs"));
   if (const int64_t left = std::ssize(sweep.pending()); left > 0) {
     call.inform(concat(left, " of ", grid.num_runs(), " runs are left; ",
                        stopped ? "the same command carries on" : "the last shard to end writes the results"));

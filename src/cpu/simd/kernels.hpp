@@ -28,6 +28,14 @@ struct MessageSources {
   const float* weights;
 };
 
+/// The pair of an edge e of row r is own[r] + neighbors[e] + edges[e]. `edges` may be null.
+struct PairSources {
+  ConstView own;
+  Sources neighbors, edges;
+  const float* direction;
+  int64_t heads;
+};
+
 /// Kernels over the edges of one chunk. Arrays named for heads are [edges, heads].
 struct EdgeKernels {
   /// out[e, h] = a[e] . b[e] over head h's columns. Writes up to kMostLanes floats past the end.
@@ -48,6 +56,18 @@ struct EdgeKernels {
   /// d_edges[e], and their sum over a run to d_rows. Either may be absent, but d_rows.cols is the width.
   void (*select_backward)(Runs runs, MessageSources messages, Sources winners, Sources shares, View d_rows,
                           float* const* d_edges);
+
+  /// out[r] = the sum over r's edges of (message - means[r])^2
+  void (*squared_gaps)(Runs runs, MessageSources messages, ConstView means, View out);
+  /// As select_backward, where an edge's gradient is weights[e] * shares[e] * (message - means[e]).
+  void (*gaps_backward)(Runs runs, MessageSources messages, Sources means, Sources shares, View d_rows,
+                        float* const* d_edges);
+
+  /// As Backend::pair_logits. Writes up to kMostLanes floats past the end.
+  void (*pair_logits)(Runs runs, const PairSources& pairs, float* out);
+  /// `d_edges` and `d_direction` may be null.
+  void (*pair_gradients)(Runs runs, const PairSources& pairs, const float* d_logits, View d_own,
+                         float* const* d_edges, float* d_direction);
 };
 
 /// Kernels over a tile of rows. Their contracts are those of the Backend's methods.

@@ -30,8 +30,8 @@ HWY_INLINE Vec evaluate(Formula formula, Vec a, Vec b, Vec c) {
       return a * (splat(1) - b);
     case Formula::kGap:
       return a * (b - c);
-    case Formula::kSteepLeaky:
-      return hn::IfThenElse(b < zero(), a * splat(kSteepLeakySlope), a);
+    case Formula::kInverseRoot:
+      return hn::IfThenElseZero(a > zero(), splat(1) / hn::Sqrt(a));
     case Formula::kTanh:
       return sigmoid(a + a).value * splat(2) - splat(1);
     case Formula::kTanhSlope:

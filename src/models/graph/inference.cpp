@@ -95,7 +95,9 @@ EncodedGraphs encode_for(const Encoding& encoding, Dataset data, const Notify& n
 }
 
 bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size) {
-  constexpr double kMostFloats = 128e6;
+  // A GPU may spend a quarter of its memory, since going by layers takes every row to the host and back.
+  const double most_floats =
+      std::max(128e6, static_cast<double>(model.backend().device_bytes()) / 4 / sizeof(float));
   constexpr double kRowsPerNode = 6;
   const NetworkConfig& config = model.network().config();
   if (model.encoding().level != Level::kNode || config.block.global) return false;
@@ -104,7 +106,7 @@ bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batc
   const double floats =
       (kRowsPerNode * config.block.dim + 2 * config.node_inputs.numbers) * data.num_nodes() +
       edge_floats * data.num_edges();
-  return floats * std::min(batch_size, data.num_graphs()) / data.num_graphs() > kMostFloats;
+  return floats * std::min(batch_size, data.num_graphs()) / data.num_graphs() > most_floats;
 }
 
 Matrix run_model(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Output output) {

@@ -34,12 +34,14 @@ GraphBatch GraphPart::on(Backend& backend) const {
 }
 
 Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
-    : graphs_(graphs), offsets_(graphs.data().num_nodes() + 1), places_(graphs.data().num_nodes(), kNoPlace) {
+    : graphs_(graphs),
+      offsets_(std::make_shared<int64_t[]>(graphs.data().num_nodes() + 1)),
+      places_(graphs.data().num_nodes(), kNoPlace) {
   const std::vector<int32_t>& dst = graphs.data().dst;
   for (const int32_t node : dst) ++offsets_[node + 1];
-  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  std::partial_sum(offsets_.get(), offsets_.get() + places_.size() + 1, offsets_.get());
   if (!graphs.edge_weights()) return;
-  weight_sums_.resize(places_.size());
+  weight_sums_ = std::make_shared<float[]>(places_.size());
   for (size_t e = 0; e < dst.size(); ++e) weight_sums_[dst[e]] += (*graphs.edge_weights())[e];
 }
 
@@ -91,7 +93,7 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
   for (size_t i = 0; i < nodes.size(); ++i) {
     places_[nodes[i]] = kNoPlace;
     part.degrees.edges[i] = static_cast<float>(degree(nodes[i]));
-    part.degrees.weights[i] = weight_sums_.empty() ? part.degrees.edges[i] : weight_sums_[nodes[i]];
+    part.degrees.weights[i] = !weight_sums_ ? part.degrees.edges[i] : weight_sums_[nodes[i]];
   }
   return part;
 }

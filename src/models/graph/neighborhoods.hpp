@@ -23,7 +23,7 @@ struct Sampling {
   float growth = 0;  ///< As in Aggregator.
 };
 
-/// Cuts parts out of a data set. One thread at a time may use it.
+/// Cuts parts out of a data set. One thread at a time may use it, and a copy shares what does not change.
 class Neighborhoods {
  public:
   /// `graphs` must outlive it.
@@ -38,9 +38,9 @@ class Neighborhoods {
 
  private:
   const EncodedGraphs& graphs_;
-  std::vector<int64_t> offsets_;
-  std::vector<float> weight_sums_;  ///< Empty without weights.
-  std::vector<int32_t> places_;     ///< Each node's place in `nodes`, during a call.
+  std::shared_ptr<int64_t[]> offsets_;
+  std::shared_ptr<float[]> weight_sums_;  ///< Null without weights.
+  std::vector<int32_t> places_;           ///< Each node's place in `nodes`, during a call.
 };
 
 }  // namespace napgnn

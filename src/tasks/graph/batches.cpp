@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "models/graph/inference.hpp"
 #include "ops/loss.hpp"
@@ -19,34 +20,28 @@ GraphBatches::GraphBatches(const GraphModel& model, const LabelledGraphs& data, 
       // It takes a second copy of the graph. Under plan version 1, a resumed run must round as it did.
       trims_last_block_(options.fanout == 0 && !options.global && options.layers > 0 &&
                         data.inputs.num_graphs() == 1 && model.encoding().level == Level::kNode &&
-                        model.encoding().edges.plan_version > 1 && !is_large(model, data.inputs, 1)),
-      order_(options.fanout > 0 ? train.rows : train.graphs) {
+                        model.encoding().edges.plan_version > 1 && !is_large(model, data.inputs, 1)) {
   if (options.fanout > 0)
     sampler_.emplace(data.inputs, model.network().config(), options.fanout, options.seed);
 }
 
 std::span<const int64_t> GraphBatches::members(int64_t step) {
   const int64_t epoch = step / steps_per_epoch();
-  if (steps_per_epoch() > 1 && epoch != shuffled_epoch_) {
-    order_ = sampler_ ? train_.rows : train_.graphs;
-    Random(options_.seed, Stream::kBatches, epoch).shuffle(order_);
-    shuffled_epoch_ = epoch;
+  if (steps_per_epoch() == 1) return everyone();
+  auto& [shuffled_for, order] = orders_.at(epoch % 2);
+  if (std::exchange(shuffled_for, epoch) != epoch) {
+    order = everyone();
+    Random(options_.seed, Stream::kBatches, epoch).shuffle(order);
   }
   const int64_t first = step % steps_per_epoch() * options_.batch_size;
-  return std::span(order_).subspan(first, std::min(options_.batch_size, std::ssize(order_) - first));
+  return std::span(order).subspan(first, std::min(options_.batch_size, std::ssize(order) - first));
 }
 
 std::vector<float> GraphBatches::targets_of(std::span<const int64_t> members) const {
   const std::vector<int64_t> rows = sampler_            ? std::vector(members.begin(), members.end())
                                     : trims_last_block_ ? train_.rows
                                                         : data_.inputs.output_rows(members);
-  const int64_t width = model_.encoding().target_width();
-  std::vector<float> targets(rows.size() * width, NAN);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (!std::binary_search(train_.rows.begin(), train_.rows.end(), rows[i])) continue;
-    std::copy_n(&data_.targets[rows[i] * width], width, &targets[i * width]);
-  }
-  return targets;
+  return data_.targets_within(train_, rows);
 }
 
 void GraphBatches::name_rows(const std::vector<int32_t>& names) {
@@ -86,7 +81,11 @@ void GraphBatches::load(int64_t step, Shard share) {
     std::iota(names.begin(), names.end(), static_cast<int32_t>(before));
     name_rows(names);
   }
-  if (sampler_) sampler_->prefetch(step + 1, share.of(members(step + 1)));
+  if (!sampler_) return;
+  // Beside a GPU the cores have nothing else to do.
+  const int64_t spare = model_.backend().device_bytes() > 0 ? cores_ / share.count - 1 : 1;
+  sampler_->prefetch(step, std::clamp<int64_t>(spare, 1, steps_per_epoch()),
+                     [&](int64_t later) { return share.of(members(later)); });
 }
 
 Tensor GraphBatches::loss(Loss kind, int64_t step) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/system_limits.hpp"
 #include "tasks/graph/neighbor_sampler.hpp"
 #include "tasks/graph/scorer.hpp"
 
@@ -12,7 +13,7 @@ class GraphBatches {
   GraphBatches(const GraphModel& model, const LabelledGraphs& data, GraphScorer& scorer,
                const PartMembers& train, const GraphOptions& options);
 
-  int64_t steps_per_epoch() const { return (std::ssize(order_) - 1) / options_.batch_size + 1; }
+  int64_t steps_per_epoch() const { return (std::ssize(everyone()) - 1) / options_.batch_size + 1; }
 
   void load(int64_t step, Shard share);
 
@@ -20,6 +21,7 @@ class GraphBatches {
   Tensor loss(Loss kind, int64_t step) const;
 
  private:
+  const std::vector<int64_t>& everyone() const { return options_.fanout > 0 ? train_.rows : train_.graphs; }
   /// The graphs, or nodes, of the whole batch. Valid until the next call.
   std::span<const int64_t> members(int64_t step);
   /// NaN for rows outside the training part, which the loss leaves out.
@@ -34,8 +36,9 @@ class GraphBatches {
   std::optional<NeighborSampler> sampler_;
 
   bool trims_last_block_;
-  std::vector<int64_t> order_;
-  int64_t shuffled_epoch_ = -1;
+  int cores_ = usable_cpus();
+  /// Of an even epoch and an odd one, since sampling runs ahead.
+  std::array<std::pair<int64_t, std::vector<int64_t>>, 2> orders_ = {{{-1, {}}, {-1, {}}}};
 
   std::optional<GraphBatch> whole_;
   std::optional<SampledBatch> sampled_;

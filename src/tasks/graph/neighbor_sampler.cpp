@@ -32,24 +32,36 @@ NeighborSampler::NeighborSampler(const EncodedGraphs& graphs, const NetworkConfi
       layers_(network.layers),
       sampling_{fanout, seed, checked_aggregator(network.aggregator, network.block).growth} {}
 
-NeighborSampler::Drawn NeighborSampler::draw(int64_t step, std::vector<int64_t> nodes) {
+NeighborSampler::Drawn NeighborSampler::draw(Neighborhoods& neighborhoods, int64_t step,
+                                             std::vector<int64_t> nodes) const {
   Random keys(sampling_.key, Stream::kNeighbors, step);
   std::vector<GraphPart> parts(layers_);
   for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-    *part = neighborhoods_.part_for(nodes, {sampling_.fanout, keys.word(), sampling_.growth});
+    *part = neighborhoods.part_for(nodes, {sampling_.fanout, keys.word(), sampling_.growth});
   HostInputs inputs = graphs_.nodes().gather(nodes);
-  return {step, std::move(nodes), std::move(inputs), std::move(parts)};
+  return {std::move(nodes), std::move(inputs), std::move(parts)};
 }
 
-void NeighborSampler::prefetch(int64_t step, std::span<const int64_t> targets) {
-  next_ = {};
-  next_ = std::async(std::launch::async | std::launch::deferred, &NeighborSampler::draw, this, step,
-                     std::vector(targets.begin(), targets.end()));
+void NeighborSampler::prefetch(int64_t step, int64_t count,
+                               const std::function<std::span<const int64_t>(int64_t)>& targets_of) {
+  while (std::ssize(workers_) < count) workers_.push_back({neighborhoods_});
+  for (int64_t later = step + 1; later <= step + count; ++later) {
+    Worker& worker = workers_[later % count];
+    if (worker.step == later && worker.drawn.valid()) continue;
+    const std::span<const int64_t> targets = targets_of(later);
+    worker.drawn = {};
+    worker.step = later;
+    worker.drawn =
+        std::async(std::launch::async | std::launch::deferred, &NeighborSampler::draw, this,
+                   std::ref(worker.neighborhoods), later, std::vector(targets.begin(), targets.end()));
+  }
 }
 
 SampledBatch NeighborSampler::batch(Backend& backend, int64_t step, std::span<const int64_t> targets) {
-  Drawn drawn = next_.valid() ? next_.get() : Drawn{.step = -1};
-  if (drawn.step != step) drawn = draw(step, {targets.begin(), targets.end()});
+  const auto ready = std::find_if(workers_.begin(), workers_.end(),
+                                  [&](const Worker& one) { return one.step == step && one.drawn.valid(); });
+  Drawn drawn = ready != workers_.end() ? ready->drawn.get()
+                                        : draw(neighborhoods_, step, {targets.begin(), targets.end()});
   SampledBatch batch = {std::move(drawn.nodes), drawn.inputs.on(backend)};
   for (const GraphPart& part : drawn.parts) batch.parts.push_back(part.on(backend));
   return batch;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <future>
 
 #include "models/graph/neighborhoods.hpp"
@@ -30,24 +31,31 @@ class NeighborSampler {
 
   SampledBatch batch(Backend& backend, int64_t step, std::span<const int64_t> targets);
 
-  /// Has another thread draw the batch, and read its features, for the call of batch() that asks for `step`.
-  void prefetch(int64_t step, std::span<const int64_t> targets);
+  /// Has a thread for each of the `count` steps after `step` draw its batch and read its features, unless one
+  /// does already. targets_of(a step) gives that batch's nodes.
+  void prefetch(int64_t step, int64_t count,
+                const std::function<std::span<const int64_t>(int64_t)>& targets_of);
 
  private:
   struct Drawn {
-    int64_t step;
     std::vector<int64_t> nodes;
     HostInputs inputs;
     std::vector<GraphPart> parts;
   };
 
-  Drawn draw(int64_t step, std::vector<int64_t> nodes);
+  struct Worker {
+    Neighborhoods neighborhoods;
+    int64_t step = -1;
+    std::future<Drawn> drawn;  ///< Last, so that its thread ends before the rest goes.
+  };
+
+  Drawn draw(Neighborhoods& neighborhoods, int64_t step, std::vector<int64_t> nodes) const;
 
   const EncodedGraphs& graphs_;
   Neighborhoods neighborhoods_;
   int64_t layers_;
   Sampling sampling_;
-  std::future<Drawn> next_;  ///< Last, so that its thread ends before the rest goes.
+  std::deque<Worker> workers_;  ///< Last, for the same reason.
 };
 
 }  // namespace napgnn

@@ -8,6 +8,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "datasets/load/data_options.hpp"
+#include "models/graph/inference.hpp"
 #include "tasks/graph/batches.hpp"
 #include "tasks/network_options.hpp"
 #include "train/calibration.hpp"
@@ -89,7 +90,7 @@ class GraphTask final : public Task {
         model_(backend, graph_network(plan, earlier), plan.encoding, options_.seed),
         graphs_(std::move(plan.data), model_.encoding(), notify),
         fingerprint_(graphs_.fingerprint()),
-        scorer_(model_, graphs_, options_.batch_size, options_.fanout > 0),
+        scorer_(model_, graphs_, options_.batch_size, scores_by_layers()),
         batches_(model_, graphs_, scorer_, parts_[kTrain], options_),
         metric_(&choose_metric(options_.metric, model_.encoding())),
         seen_(std::move(plan.seen)),
@@ -148,8 +149,15 @@ class GraphTask final : public Task {
 
   Validation validate() override {
     if (!has_validation()) return {};
+    const Outcomes task = scorer_.truth({});
+    const bool picks_threshold =
+        calibrates() && metric_->needs_threshold && (task.answer == Answer::kLabels || task.width == 2);
+    if (!picks_threshold && scorer_.can_tally()) {
+      const DeviceTally tally = scorer_.tally(parts_[kVal], metric_->statistic);
+      return {metric_->of_tally(tally, task), calibrates() ? tally.cross_entropy / tally.cells : NAN};
+    }
     Outcomes outcomes = scorer_.outcomes(parts_[kVal], true);
-    outcomes.threshold = calibrates() && metric_->needs_threshold ? choose_threshold(outcomes) : 0.5;
+    outcomes.threshold = picks_threshold ? choose_threshold(outcomes) : 0.5;
     return {metric_->score(outcomes), calibrates() ? log_loss(outcomes) : NAN};
   }
 
@@ -214,6 +222,13 @@ class GraphTask final : public Task {
   }
 
  private:
+  bool scores_by_layers() const {
+    const NetworkConfig& config = model_.network().config();
+    return options_.fanout > 0 &&
+           (model_.backend().device_bytes() == 0 || is_large(model_, graphs_.inputs, options_.batch_size) ||
+            checked_aggregator(config.aggregator, config.block).holds_edge_rows);
+  }
+
   bool calibrates() const {
     return model_.encoding().answer != Answer::kNumbers && model_.encoding().edges.plan_version > 1;
   }

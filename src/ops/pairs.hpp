@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ops/graph.hpp"
+#include "ops/tensor.hpp"
+
+namespace napgnn {
+
+/// GATv2's logits, [edges, heads]: direction . leaky_relu(receivers[i] + senders[j] + features[e]) over each
+/// head's columns, with a slope of 0.2. `direction` is [1, width], and `features` may be absent. It makes
+/// nothing of size edges * width.
+Tensor pair_logits(const Graph& graph, const Tensor& receivers, const Tensor& senders, const Tensor& features,
+                   const Tensor& direction, int64_t heads);
+
+}  // namespace napgnn
