@@ -53,9 +53,12 @@ float* ChunkEdges::gather(const float* per_edge, int64_t width, float* local) co
   if (csr_.edges == nullptr) {
     std::copy_n(per_edge + chunk_.first_slot * width, size() * width, local);
   } else {
-    copy_rows(size(), width, [=, edges = csr_.edges + chunk_.first_slot](int64_t e, auto floats) {
-      std::memcpy(local + e * floats, per_edge + edges[e] * floats, floats * sizeof(float));
-    });
+    constexpr int64_t kEdgesAhead = 48;
+    copy_rows(size(), width,
+              [=, edges = csr_.edges + chunk_.first_slot, last = size() - 1](int64_t e, auto floats) {
+                __builtin_prefetch(per_edge + edges[std::min(e + kEdgesAhead, last)] * floats);
+                std::memcpy(local + e * floats, per_edge + edges[e] * floats, floats * sizeof(float));
+              });
   }
   return local;
 }

@@ -30,6 +30,7 @@ HWY_NOINLINE void weighted_sums_with(Runs runs, Sources sources, const float* fa
 #pragma GCC unroll 8
       for (int i = 0; i < kVectors; ++i) sums[i] = accumulate ? lanes.load(target + i * kLanes) : zero();
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
+        fetch_ahead(sources + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
         const float* const source = as_base(sources[e] + column);
 #pragma GCC unroll 8
         for (int i = 0; i < kVectors; ++i) {

@@ -22,6 +22,7 @@ struct ProductCursor {
   int64_t column = 0;
 
   HWY_INLINE void advance(int64_t columns) {
+    fetch_ahead(b, last_a - a, column, columns);
     column += columns;
     if (column < width) return;
     column = 0;

@@ -37,6 +37,7 @@ HWY_NOINLINE void select_with(Runs runs, MessageSources messages, View out, View
         count[i] = zero();
       }
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
+        fetch_ahead(messages.first + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
 #pragma GCC unroll 4
         for (int i = 0; i < kVectors; ++i) {
           const Vec message = message_at<kPlain>(messages, e, lanes, column + i * kLanes);
@@ -72,6 +73,8 @@ HWY_NOINLINE void message_gradients_with(Runs runs, MessageSources messages, Sou
 #pragma GCC unroll 8
       for (int i = 0; i < kVectors; ++i) sums[i] = zero();
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
+        fetch_ahead(results + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
+        fetch_ahead(shares + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
 #pragma GCC unroll 8
         for (int i = 0; i < kVectors; ++i) {
           const int64_t c = column + i * kLanes;
@@ -116,6 +119,7 @@ HWY_NOINLINE void squared_gaps_with(Runs runs, MessageSources messages, ConstVie
         sums[i] = zero();
       }
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
+        fetch_ahead(messages.first + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
 #pragma GCC unroll 4
         for (int i = 0; i < kVectors; ++i) {
           const Vec gap = message_at<kPlain>(messages, e, lanes, column + i * kLanes) - centers[i];

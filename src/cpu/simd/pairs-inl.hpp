@@ -29,6 +29,7 @@ inline void pair_logits(Runs runs, const PairSources& pairs, float* out) {
     const int64_t count = std::min(kAtOnce, runs.num_edges() - first);
     for (int64_t e = first; e < first + count; ++e) {
       while (runs.offsets[row + 1] <= e) ++row;
+      fetch_ahead(pairs.neighbors + e, runs.num_edges() - 1 - e, 0, width);
       const float* const own = pairs.own.row(row);
       const float* const neighbor = pairs.neighbors[e];
       const float* const features = pairs.edges ? pairs.edges[e] : nullptr;
@@ -67,6 +68,7 @@ HWY_NOINLINE void pair_gradients_with(Runs runs, PairSources pairs, const float*
         sums[i] = zero();
       }
       for (int64_t e = runs.offsets[row]; e < runs.offsets[row + 1]; ++e) {
+        fetch_ahead(pairs.neighbors + e, runs.num_edges() - 1 - e, column, kVectors * kLanes);
 #pragma GCC unroll 4
         for (int i = 0; i < kVectors; ++i) {
           const int64_t c = column + i * kLanes;

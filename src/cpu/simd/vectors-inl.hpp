@@ -76,6 +76,16 @@ HWY_INLINE void for_each_vector(int64_t width, const Body& body) {
   }
 }
 
+/// Fetches some columns of the row that a later edge reads, of the `left` that follow this one. A loop over
+/// edges does too much with each for the processor to look that far ahead by itself.
+HWY_INLINE void fetch_ahead(Sources edge, int64_t left, int64_t column, int64_t count) {
+  constexpr int64_t kEdgesAhead = 12;
+  constexpr int64_t kLineFloats = 16;
+  const float* const row = edge[left < kEdgesAhead ? left : kEdgesAhead] + column;
+#pragma GCC unroll 8
+  for (int64_t i = 0; i < count; i += kLineFloats) __builtin_prefetch(row + i);
+}
+
 template <int kValue>
 using Int = std::integral_constant<int, kValue>;
 
