@@ -48,11 +48,15 @@ def pyg_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int, sparse: bo
         matrix = to_torch_csr_tensor(torch.stack([dst, src]), size=nodes)
         return composed_of(aggregator, lambda v, reducer: spmm(matrix, v, reducer))
     if aggregator in POOLS:
-        return composed_of(aggregator, lambda v, reducer: scatter(v.index_select(0, src), dst, 0, nodes, reducer))
+        return composed_of(
+            aggregator, lambda v, reducer: scatter(v.index_select(0, src), dst, 0, nodes, reducer)
+        )
 
     def gatv2(receivers: Tensor, senders: Tensor, direction: Tensor) -> Tensor:
         values = senders.index_select(0, src)
-        logits = (functional.leaky_relu(receivers.index_select(0, dst) + values, 0.2) * direction).sum(-1, keepdim=True)
+        logits = (functional.leaky_relu(receivers.index_select(0, dst) + values, 0.2) * direction).sum(
+            -1, keepdim=True
+        )
         return scatter(softmax(logits, dst, num_nodes=nodes) * values, dst, 0, nodes, "sum")
 
     def mean_over_receiver(values: Tensor) -> Tensor:
@@ -83,7 +87,9 @@ def dgl_kernel(aggregator: str, src: Tensor, dst: Tensor, nodes: int) -> Kernel:
         return composed_of(aggregator, lambda v, reducer: ops.gspmm(graph, "copy_lhs", reducer, v, None))
 
     def gatv2(receivers: Tensor, senders: Tensor, direction: Tensor) -> Tensor:
-        logits = (functional.leaky_relu(ops.u_add_v(graph, senders, receivers), 0.2) * direction).sum(-1, keepdim=True)
+        logits = (functional.leaky_relu(ops.u_add_v(graph, senders, receivers), 0.2) * direction).sum(
+            -1, keepdim=True
+        )
         return ops.u_mul_e_sum(graph, senders, ops.edge_softmax(graph, logits))
 
     def attend(q: Tensor, k: Tensor, v: Tensor, *affine: Tensor) -> Tensor:
@@ -131,7 +137,7 @@ class KernelWork:
 class Network:
     """napgnn's network, from its weights."""
 
-    def __init__(self, weights: dict[str, Tensor], kernel: Kernel, degrees: Tensor | None) -> None:
+    def __init__(self, weights: dict[str, Tensor], kernel: Kernel, degrees: Tensor | None = None) -> None:
         self.weights, self.kernel, self.degrees = weights, kernel, degrees
         self.layers = sum(name.endswith("ff1.weight") for name in weights)
 

@@ -23,7 +23,9 @@ def time_peer(folder: Path, device: torch.device, sparse: bool, losses: list[flo
         for path in folder.glob("*@*")
         for name, rows in [path.name.split("@")]
     }
-    src, dst = (torch.tensor(np.fromfile(folder / end, "int32"), device=device).long() for end in ("src", "dst"))
+    src, dst = (
+        torch.tensor(np.fromfile(folder / end, "int32"), device=device).long() for end in ("src", "dst")
+    )
     torch.compiler.reset()
     work = StepWork(case, pyg_kernel(folder.name, src, dst, len(case["x"]), sparse), compiles=not sparse)
     for ours in losses:

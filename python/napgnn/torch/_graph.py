@@ -54,7 +54,7 @@ def edges_of_matrix(adj_t: Tensor) -> tuple[Tensor, Tensor]:
 
 def can_look_at(edge_index: Tensor) -> bool:
     """Whether the host can read its values without waiting for a device."""
-    return edge_index.is_cpu
+    return bool(edge_index.is_cpu)
 
 
 def check_ends(name: str, ends: Tensor, count: int) -> None:

@@ -97,7 +97,11 @@ def attend_backward(
 ) -> list[Tensor]:
     grads = attend_gradients(edge_index, q, v, wanted)
     inputs = {"q": q, "k": k, "v": v, "edges": edges, "gain": gain, "bias": bias, "d_out": d_out}
-    state = {"normalized": normalized, "row_statistics": row_statistics, "d_logits": torch.empty_like(normalized)}
+    state = {
+        "normalized": normalized,
+        "row_statistics": row_statistics,
+        "d_logits": torch.empty_like(normalized),
+    }
     results = dict(zip(("d_q", "d_k", "d_v", "d_edges", "d_affine"), grads, strict=True))
     launch(
         "attend_backward", edge_index, (len(v), len(q)), weighting, *q.shape[1:], **inputs, **state, **results
