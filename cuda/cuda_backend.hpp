@@ -96,6 +96,12 @@ class CudaBackend final : public Backend, Scorer {
   void log_softmax_backward(const Adjacency& segments, const float* out, const float* d_out,
                             float* d_logits) override;
 
+  void witness(const Witnesses& witnesses, View out) override;
+  void witness_backward(const Witnesses& witnesses, ConstView out, ConstView d_out, View d_judgments,
+                        float* d_theta) override;
+  void pivot_logits(const Pivots& pivots, View out) override;
+  void pivot_logits_backward(const Pivots& pivots, ConstView d_out, View d_ends) override;
+
   void transform_rows(const RowTransform& transform, ConstView x, ConstView residual, View out,
                       View moments) override;
   void transform_rows_backward(const RowTransform& transform, ConstView x, ConstView moments, ConstView d_out,

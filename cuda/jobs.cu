@@ -16,6 +16,8 @@ NAPGNN_DEVICE float evaluate(Formula formula, float a, float b, float c) {
   if (formula == Formula::kSigmoidSlope) return a * b * (1 - b);
   if (formula == Formula::kRemainder) return a * (1 - b);
   if (formula == Formula::kGap) return a * (b - c);
+  if (formula == Formula::kProductSum) return fmaf(a, b, c);
+  if (formula == Formula::kGateSlope) return a * (1 - b) * c;
   if (formula == Formula::kInverseRoot) return a > 0 ? 1 / sqrtf(a) : 0.F;
   if (formula == Formula::kTanh) return tanhf(a);
   if (formula == Formula::kTanhSlope) return a * (1 - b * b);

@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  src/datasets.cpp src/kernels.cpp src/models.cpp src/module.cpp src/commands.cpp src/tables.cpp)
+  src/datasets.cpp src/kernels.cpp src/models.cpp src/reasoners.cpp src/module.cpp src/commands.cpp src/tables.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_link_libraries(_core PRIVATE
   napgnn_api napgnn_api_datasets napgnn_api_commands napgnn_commands napgnn_mpi_absent napgnn_cuda ${CMAKE_DL_LIBS})

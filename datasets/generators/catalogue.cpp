@@ -36,8 +36,9 @@ std::vector<SuiteMember> members_of(Suite suite) {
     for (const sequences::Rule& rule : sequences::rules())
       members.push_back({"task:" + rule.name, rule.summary});
   } else {
-    for (const clrs::Recipe& recipe : recipes_of(suite))
-      members.push_back({recipe.dataset_name(), recipe.summary});
+    for (const clrs::Recipe& recipe : recipes_of(suite)) {
+      if (recipe.in_benchmark) members.push_back({recipe.dataset_name(), recipe.summary});
+    }
   }
   return members;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "napgnn/dataset.hpp"
+#include "napgnn/samples.hpp"
 
 namespace napgnn {
 
@@ -22,5 +23,9 @@ Dataset read_dataset(const std::string& name, const Options& options = {}, const
 /// Replaces `path`, whole or not at all. The format is that of its extension, unless `format` names one.
 void write_dataset(const Dataset& data, const std::filesystem::path& path, const std::string& format = "",
                    const Notify& notify = {});
+
+/// The .h5 or .npz files of `napgnn generate`. One holds dense samples of a single size, or sparse ones.
+Samples read_samples(const std::filesystem::path& path);
+void write_samples(const Samples& samples, const std::filesystem::path& path);
 
 }  // namespace napgnn

@@ -1,4 +1,4 @@
-/* The C interface: inference with a model of nodes or graphs. docs/c.md describes it. */
+/* The C interface: inference with a model of nodes or graphs, or with a reasoner. docs/c.md describes it. */
 
 #ifndef NAPGNN_NAPGNN_H
 #define NAPGNN_NAPGNN_H
@@ -10,9 +10,11 @@ extern "C" {
 #endif
 
 /* NOLINTBEGIN(modernize-use-using) */
-typedef struct napgnn_model napgnn_model;   /* Any number of threads may use one at once. */
-typedef struct napgnn_graph napgnn_graph;   /* Likewise, once it is built. */
-typedef struct napgnn_matrix napgnn_matrix; /* Row-major float32. */
+typedef struct napgnn_model napgnn_model;       /* Any number of threads may use one at once. */
+typedef struct napgnn_graph napgnn_graph;       /* Likewise, once it is built. */
+typedef struct napgnn_matrix napgnn_matrix;     /* Row-major float32. */
+typedef struct napgnn_reasoner napgnn_reasoner; /* Any number of threads may use one at once. */
+typedef struct napgnn_run napgnn_run; /* For one thread at a time. It may outlive its reasoner and graph. */
 typedef int32_t napgnn_status;
 /* NOLINTEND(modernize-use-using) */
 
@@ -74,6 +76,32 @@ const int32_t* napgnn_matrix_classes(const napgnn_matrix* matrix);
 /* Lines about values in the graph that the model cannot be trusted with, or "". */
 const char* napgnn_matrix_notes(const napgnn_matrix* matrix);
 void napgnn_matrix_free(napgnn_matrix* matrix);
+
+/* A learned algorithm. The arguments are as for napgnn_model_load(). */
+napgnn_status napgnn_reasoner_load(const char* path, const char* device, int32_t threads,
+                                   napgnn_reasoner** reasoner);
+void napgnn_reasoner_free(napgnn_reasoner* reasoner);
+
+/* `algorithm` may be NULL if the reasoner knows one. `source` is -1 for an algorithm that has none. */
+napgnn_status napgnn_run_start(const napgnn_reasoner* reasoner, const char* algorithm,
+                               const napgnn_graph* graph, int64_t source, napgnn_run** run);
+/* In dense mode, with no graph: the caller sets the inputs. */
+napgnn_status napgnn_run_start_blank(const napgnn_reasoner* reasoner, const char* algorithm,
+                                     int64_t num_nodes, napgnn_run** run);
+void napgnn_run_free(napgnn_run* run);
+
+napgnn_status napgnn_run_step(napgnn_run* run);
+/* Steps until it has settled, or has taken `max_steps` in all. 0 means as many as `napgnn predict` allows. */
+napgnn_status napgnn_run_finish(napgnn_run* run, int64_t max_steps);
+int64_t napgnn_run_steps(const napgnn_run* run);
+int32_t napgnn_run_settled(const napgnn_run* run);
+
+/* An input, a hint or an output, as one column. Its notes say what was done to the graph. */
+napgnn_status napgnn_run_get(const napgnn_run* run, const char* probe, napgnn_matrix** result);
+napgnn_status napgnn_run_set(napgnn_run* run, const char* probe, const float* values, int64_t count);
+/* For an algorithm of the benchmarks on a graph: 1 or 0, for whether the answer is valid as a whole, and
+ * whether it is also as good as the true one. */
+napgnn_status napgnn_run_verdict(const napgnn_run* run, int32_t* valid, int32_t* correct);
 
 #ifdef __cplusplus
 }

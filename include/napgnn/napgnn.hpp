@@ -7,3 +7,4 @@
 #include "napgnn/model.hpp"
 #include "napgnn/nn.hpp"
 #include "napgnn/reasoner.hpp"
+#include "napgnn/samples.hpp"

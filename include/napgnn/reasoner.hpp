@@ -8,8 +8,19 @@
 
 #include "napgnn/dataset.hpp"
 #include "napgnn/device.hpp"
+#include "napgnn/samples.hpp"
 
 namespace napgnn {
+
+/// An answer on a graph, judged as a whole.
+struct Verdict {
+  bool valid =
+      false;  ///< It is a thing of the right kind, such as a tree that reaches all that can be reached.
+  bool correct =
+      false;         ///< It is as good as the true answer too, from which it may differ where there are ties.
+  std::string text;  ///< For people.
+  std::map<std::string, double> figures;  ///< Those that apply, such as `cost` and `best_cost`.
+};
 
 /// Copies share the weights, and any number of threads may start runs at once.
 class Reasoner {
@@ -21,9 +32,16 @@ class Reasoner {
   /// Those that it has learned. `algorithm` below may be empty if there is one.
   std::vector<std::string> algorithms() const;
 
-  /// For a graph algorithm of CLRS-30 or SALSA-CLRS. Weights above 1 are divided by the largest.
+  /// What one of them reads and gives.
+  const std::vector<Probe>& probes(const std::string& algorithm = "") const;
+
+  /// The samples, with the model's probes and its outputs. Theirs may be absent.
+  Samples predict(const Samples& samples) const;
+
+  /// On a graph, as `napgnn predict` does. `source` is a node's position, or its name.
   Run start(const Dataset& graph, std::optional<int64_t> source = {},
             const std::string& algorithm = "") const;
+  Run start_from(const Dataset& graph, const std::string& source, const std::string& algorithm = "") const;
 
   /// For any algorithm in dense mode. `pos` rises from 0, pointers of nodes point to themselves, and the rest
   /// is 0 until it is set.
@@ -48,8 +66,17 @@ class Reasoner::Run {
 
   void step();
   int64_t steps() const;
-  /// Whether the hints have stopped changing. Never, if the model has no hint that is a mask or a category.
+  /// Whether its work is done. Never, for a model that predicts no hint that is a mask or a category, and is
+  /// neither a witness nor a discrete one.
   bool settled() const;
+  /// Where `napgnn predict` would stop it if it did not settle. Throws for a model that never can.
+  int64_t most_steps() const;
+  /// Steps until it has settled, or has taken `max_steps` in all, by default most_steps().
+  void finish(std::optional<int64_t> max_steps = {});
+
+  /// For an algorithm of the benchmarks on a graph, whose inputs are unchanged. Otherwise they throw.
+  Verdict verdict() const;
+  std::vector<float> truth(std::string_view output) const;
 
   std::vector<std::string> inputs() const;
   std::vector<std::string> hints() const;

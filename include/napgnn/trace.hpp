@@ -51,8 +51,8 @@ constexpr ProbeKind categorical(Location location, int classes) {
 }
 
 /// Records one run of an algorithm. Every run must declare the same probes in the same order, and record at
-/// least one frame and one output. A probe's name is made of letters, digits and underscores; its meaning is
-/// shown by `napgnn info`. Misuse throws Error.
+/// least one output, and one frame if it has hints. A probe's name is made of letters, digits and
+/// underscores; its meaning is shown by `napgnn info`. Misuse throws Error.
 class Trace {
  public:
   using Value = std::variant<int, double, std::span<const int>, std::span<const double>>;

@@ -45,11 +45,15 @@ struct TrainResult {
 /// `dataset` is as on the command line, generators included.
 TrainResult train(const std::string& dataset, const TrainSetup& setup);
 TrainResult train(Dataset data, const TrainSetup& setup);
+/// Trains a reasoner. The last fifth of the samples validate and test it.
+TrainResult train(Samples data, const TrainSetup& setup);
 
 /// Scores a model file, or the folder that training wrote.
 TrainResult evaluate(const std::filesystem::path& model, const std::string& dataset,
                      const Options& options = {}, const Notify& notify = {});
 TrainResult evaluate(const std::filesystem::path& model, Dataset data, const Options& options = {},
+                     const Notify& notify = {});
+TrainResult evaluate(const std::filesystem::path& model, Samples data, const Options& options = {},
                      const Notify& notify = {});
 
 struct CompareResult {

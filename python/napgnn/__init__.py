@@ -11,7 +11,8 @@ from ._files import from_tables, load, save
 from ._model import InputColumn, Model, Prediction
 from ._networkx import from_networkx, to_networkx
 from ._pyg import from_pyg, to_pyg
-from ._reasoner import Reasoner, ReasonerRun
+from ._reasoner import Reasoner, ReasonerRun, Verdict
+from ._samples import Samples
 
 __version__: str = _core.version
 
@@ -26,8 +27,10 @@ __all__ = [
     "Reasoner",
     "ReasonerRun",
     "Run",
+    "Samples",
     "Split",
     "UsageError",
+    "Verdict",
     "compare",
     "convert",
     "evaluate",

@@ -17,6 +17,8 @@ from . import _core
 from ._dataset import Dataset, to_native
 from ._model import Model
 from ._options import Path, as_flags, log
+from ._reasoner import Reasoner
+from ._samples import Samples
 
 Results = dict[str, Any]
 Progress = Callable[[float], object]
@@ -49,13 +51,16 @@ class Run:
     def model(self, *, device: str = "cpu", threads: int = 0) -> Model:
         return Model.load(self.folder, device=device, threads=threads)
 
+    def reasoner(self, *, device: str = "cpu", threads: int = 0) -> Reasoner:
+        return Reasoner.load(self.folder, device=device, threads=threads)
+
     def __repr__(self) -> str:
         return f"Run({self.results})"
 
 
 def run_command(
     name: str,
-    arguments: Sequence[Dataset | Path],
+    arguments: Sequence[Dataset | Samples | Path],
     options: Mapping[str, object],
     progress: Progress | None = None,
     on_epoch: Callable[[Epoch], object] | None = None,
@@ -73,12 +78,17 @@ def run_command(
             failures.append(failure)
         return not failures and not stop.is_set()
 
-    def is_path(argument: object) -> bool:
-        return isinstance(argument, (str, os.PathLike))
-
-    loaded = next((to_native(one) for one in arguments if not is_path(one)), None)  # type: ignore[arg-type]
-    words = [one.source if isinstance(one, Dataset) else os.fspath(one) for one in arguments]
-    call = (name, words, loaded, as_flags(options), notes.append, lambda text: log.info("%s", text))
+    loaded, samples, words = None, None, []
+    for one in arguments:
+        if isinstance(one, (str, os.PathLike)):
+            words.append(os.fspath(one))
+        elif isinstance(one, Samples):
+            samples = one._native.copy()  # Another thread may add to them meanwhile.
+            words.append(one.algorithm)
+        else:
+            loaded = to_native(one)
+            words.append(one.source)
+    call = (name, words, loaded, samples, as_flags(options), notes.append, lambda text: log.info("%s", text))
     callbacks = (
         lambda done: goes_on(progress, done),
         on_epoch and (lambda *epoch: goes_on(on_epoch, Epoch(*epoch))),
@@ -103,7 +113,7 @@ def run_command(
 
 
 def train(
-    data: Dataset | Path,
+    data: Dataset | Samples | Path,
     *,
     out: Path | None = None,
     resume: bool = False,
@@ -122,15 +132,15 @@ def train(
     return Run(results, pathlib.Path(folder or ""), temporary)
 
 
-def evaluate(model: Run | Path, data: Dataset | Path, **options: object) -> Results:
+def evaluate(model: Run | Path, data: Dataset | Samples | Path, **options: object) -> Results:
     """What `napgnn eval --json` prints."""
     return run_command("eval", [model.folder if isinstance(model, Run) else model, data], options)
 
 
-def predict(model: Run | Path, data: Dataset | Path, *, out: Path, **options: object) -> Results:
+def predict(model: Run | Path, data: Dataset | Path, *, out: Path, progress: Progress | None = None, **options: object) -> Results:
     """Writes the files of `napgnn predict`. Model.predict() gives arrays instead."""
     arguments = [model.folder if isinstance(model, Run) else model, data]
-    return run_command("predict", arguments, {**options, "out": out})
+    return run_command("predict", arguments, {**options, "out": out}, progress)
 
 
 def compare(
@@ -171,6 +181,7 @@ def generate(
 ) -> Results:
     """A batch of an algorithm such as "clrs:bfs": the arrays that `napgnn generate` writes, by name.
 
+    The sampler's options are keywords too, such as edge_probability=[0.1, 0.5], random_pos=True or family="ws".
     What is None comes from the benchmark's split `part`. With `out` it writes that file instead.
     """
     options = {"no_hints": not hints, **options, "samples": samples, "part": part}

@@ -1,13 +1,27 @@
 from __future__ import annotations
 
 import os
+import time
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._dataset import Dataset, to_native
+from ._errors import UsageError
 from ._options import Path, warn_of
+from ._samples import Probe, Samples, Values
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`valid`: it is a thing of the right kind, such as a tree. `correct`: as good as the true answer too."""
+
+    valid: bool
+    correct: bool
+    text: str
+    figures: dict[str, float]
 
 
 class ReasonerRun:
@@ -20,6 +34,24 @@ class ReasonerRun:
 
     def step(self) -> None:
         self._native.step()
+
+    def finish(self, max_steps: int | None = None) -> ReasonerRun:
+        """Steps until it has settled, or has taken `max_steps` in all."""
+        last = self._native.most_steps() if max_steps is None else max_steps
+        stride = 1  # Short spells of work let Ctrl-C through.
+        while not self.settled and self.steps < last:
+            start = time.monotonic()
+            self._native.advance(min(last, self.steps + stride))
+            stride *= 2 if time.monotonic() - start < 0.05 else 1
+        return self
+
+    @property
+    def verdict(self) -> Verdict:
+        """For an algorithm of the benchmarks on a graph, as is truth()."""
+        return Verdict(*self._native.verdict())
+
+    def truth(self, output: str) -> NDArray[np.float32]:
+        return self._native.truth(output)
 
     @property
     def steps(self) -> int:
@@ -45,7 +77,7 @@ class ReasonerRun:
 
 
 class Reasoner:
-    """A learned algorithm, to run a step at a time."""
+    """A learned algorithm, to run on samples, or on a graph a step at a time."""
 
     def __init__(self, native: _core.Reasoner) -> None:
         self._native = native
@@ -58,9 +90,25 @@ class Reasoner:
     def algorithms(self) -> list[str]:
         return self._native.algorithms()
 
-    def start(self, graph: Dataset, source: int | None = None, *, algorithm: str = "") -> ReasonerRun:
-        """For a graph algorithm. `source` is a node's position."""
-        native = self._native.start(to_native(graph), source, algorithm)
+    def predict(self, samples: Samples) -> Samples:
+        """The samples, with the model's outputs. Theirs may be absent."""
+        return Samples._wrap(self._native.predict(samples._native.copy()))
+
+    def solve(self, /, *, algorithm: str = "", **inputs: ArrayLike) -> Values:
+        """The outputs for one sample's inputs, which are given as to Samples.add()."""
+        probes = [Probe(*fields) for fields in self._native.probes(algorithm)]
+        one = Samples._wrap(_core.Samples.of(algorithm or self.algorithms[0], list(probes))).add(**inputs)
+        answered = self.predict(one)[0]
+        return {probe.name: answered[probe.name] for probe in probes if probe.stage == "output"}
+
+    def start(self, graph: Dataset, source: int | str | None = None, *, algorithm: str = "") -> ReasonerRun:
+        """On a graph, as `napgnn predict` does. `source` is a node's position, or as a string its name."""
+        if not isinstance(graph, Dataset):
+            raise UsageError(f"the graph is a {type(graph).__name__}; napgnn.load() reads a file into a Dataset")
+        if isinstance(source, str):
+            native = self._native.start_from(to_native(graph), source, algorithm)
+        else:
+            native = self._native.start(to_native(graph), source, algorithm)
         warn_of(native.notes())
         return ReasonerRun(native, graph.num_nodes)
 

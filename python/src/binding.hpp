@@ -66,6 +66,7 @@ void bind_tables(nb::module_& module);
 void bind_datasets(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_reasoners(nb::module_& module);
 void bind_commands(nb::module_& module);
 
 }  // namespace napgnn::python

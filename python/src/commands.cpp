@@ -12,10 +12,12 @@ using OnEpoch = std::function<bool(int64_t, int64_t, double, std::optional<doubl
 
 /// The JSON of the results, which is empty if a callback stopped a training.
 std::string run_named(const std::string& name, const std::vector<std::string>& arguments, const Dataset* data,
-                      const Options& options, const Notify& warn, const Notify& inform,
-                      const std::function<bool(double)>& progress, const std::optional<OnEpoch>& on_epoch) {
+                      const Samples* samples, const Options& options, const Notify& warn,
+                      const Notify& inform, const std::function<bool(double)>& progress,
+                      const std::optional<OnEpoch>& on_epoch) {
   using Clock = std::chrono::steady_clock;
   Call call = {arguments, data == nullptr ? std::nullopt : std::optional(*data), options, warn, inform};
+  if (samples != nullptr) call.samples = {std::shared_ptr<void>(), samples};  // The caller holds them.
   call.on_plan = [&](const PlanTable& plan) {
     for (const PlanRow& row : plan) (row.warns ? warn : inform)(concat(row.topic, ": ", row.text));
   };
@@ -49,8 +51,8 @@ nb::dict generate(const std::string& dataset, const Options& options) {
 
 void bind_commands(nb::module_& module) {
   using namespace nb::literals;
-  module.def("run", run_named, "name"_a, "arguments"_a, "data"_a.none(), "options"_a, "warn"_a, "inform"_a,
-             "progress"_a, "on_epoch"_a.none(), WithoutGil());
+  module.def("run", run_named, "name"_a, "arguments"_a, "data"_a.none(), "samples"_a.none(), "options"_a,
+             "warn"_a, "inform"_a, "progress"_a, "on_epoch"_a.none(), WithoutGil());
   module.def("generate", generate);
 }
 

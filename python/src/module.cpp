@@ -44,6 +44,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_datasets(module);
   bind_tables(module);
   bind_models(module);
+  bind_reasoners(module);
   bind_commands(module);
   bind_kernels(module);
 }

@@ -12,6 +12,7 @@
 #include "backend/pairs.hpp"
 #include "backend/row_chain.hpp"
 #include "backend/scoring.hpp"
+#include "backend/witness.hpp"
 #include "core/memory_pool.hpp"
 
 namespace napgnn {
@@ -133,6 +134,12 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void attend_complete(const CompleteAttention& attention, View out) = 0;
   virtual void attend_complete_backward(const CompleteAttention& attention, ConstView d_out,
                                         const CompleteGrads& grads) = 0;
+
+  virtual void witness(const Witnesses& witnesses, View out) = 0;
+  virtual void witness_backward(const Witnesses& witnesses, ConstView out, ConstView d_out, View d_judgments,
+                                float* d_theta) = 0;
+  virtual void pivot_logits(const Pivots& pivots, View out) = 0;
+  virtual void pivot_logits_backward(const Pivots& pivots, ConstView d_out, View d_ends) = 0;
 
   /// `moments` is [rows, 2], contiguous, and present exactly when there is a LayerNorm: each row's mean and
   /// inverse deviation.

@@ -18,6 +18,8 @@ enum class Formula {
   kRemainder,     ///< a (1 - b)
   kGap,           ///< a (b - c)
   kBlend,         ///< a b + (1 - a) c
+  kProductSum,    ///< a b + c
+  kGateSlope,     ///< a (1 - b) c
   kInverseRoot,   ///< 1 / sqrt a if a > 0, and otherwise 0
   kTanh,          ///< tanh a
   kTanhSlope,     ///< a (1 - b^2)

@@ -111,17 +111,18 @@ int64_t Sample::entry(int64_t from, int64_t to) const {
   return found != end && *found == to ? found - neighbors.begin() : -1;
 }
 
-int64_t SampleSet::longest() const {
-  int64_t length = 0;
-  for (const Sample& sample : samples) length = std::max(length, sample.length);
-  return length;
-}
-
 int64_t find_probe(const std::vector<Probe>& probes, std::string_view name) {
   for (int64_t i = 0; i < std::ssize(probes); ++i) {
     if (probes[i].name == name) return i;
   }
   return -1;
+}
+
+bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](Probe x, const Probe& y) {
+    x.meaning = y.meaning;
+    return x == y;
+  });
 }
 
 int64_t expanded_width(ProbeKind kind, int64_t num_nodes) {

@@ -6,21 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "napgnn/trace.hpp"
+#include "napgnn/samples.hpp"
 
 namespace napgnn {
-
-enum class Stage { kInput, kHint, kOutput };
-
-/// One named quantity of an algorithm's run.
-struct Probe : ProbeKind {
-  std::string name;
-  Stage stage = Stage::kInput;
-  std::string meaning;
-  bool per_frame = false;  ///< It has values for each frame: every hint, and an input that changes.
-
-  bool operator==(const Probe&) const = default;
-};
 
 /// The names that the CLRS benchmark uses, in the order of the enumerators.
 inline constexpr std::string_view kStageNames[] = {"input", "hint", "output"};
@@ -38,57 +26,11 @@ inline constexpr float kIgnored = -1;
 /// Indices are stored as floats, which hold whole numbers exactly up to here.
 inline constexpr int64_t kMostSampleNodes = int64_t{1} << 24;
 
-template <class Count>
-Count cells_of(ProbeKind kind, Count num_nodes, Count num_edges) {
-  if (kind.location == Location::kGraph || kind.type == ProbeType::kMaskOne) return 1;
-  return kind.location == Location::kNode ? num_nodes : num_edges;
-}
-
-/// One run of an algorithm.
-///
-/// Values are compact: a cell holds a number, a class or a node as ProbeType describes, never a one-hot
-/// vector, and a kMaskOne probe has a single cell. expand() gives the one-hot form.
-///
-/// A dense sample has an edge cell for every ordered pair of nodes. A sparse one has one for each entry of
-/// its edge list, which holds both directions of every edge and a loop at every node; its pointers stay on
-/// that list.
-struct Sample {
-  int64_t num_nodes = 0;
-  int64_t length = 0;  ///< The number of frames, at least 1, whether or not the hints were kept.
-
-  std::vector<int64_t> offsets;    ///< Sparse only: node i owns the entries [offsets[i], offsets[i + 1]).
-  std::vector<int32_t> neighbors;  ///< Each entry's other end, ascending within a node.
-
-  std::vector<std::vector<float>> values;  ///< For each probe: [cells], or [length, cells] if per_frame.
-
-  bool sparse() const { return !offsets.empty(); }
-  int64_t num_edges() const { return sparse() ? std::ssize(neighbors) : num_nodes * num_nodes; }
-
-  /// The values that a probe has in one frame.
-  int64_t cells(ProbeKind kind) const { return cells_of(kind, num_nodes, num_edges()); }
-
-  /// Frame `index` of a per_frame probe.
-  std::span<const float> frame(int64_t probe, int64_t index) const;
-
-  /// The edge cell of the pair (from, to), or -1 if a sparse sample lacks it.
-  int64_t entry(int64_t from, int64_t to) const;
-
-  bool operator==(const Sample&) const = default;
-};
-
-/// Samples of one algorithm: a batch, a split or a file. Dense ones all have the same number of nodes.
-/// Nothing is padded.
-struct SampleSet {
-  std::string source;  ///< The file or generator, for messages.
-  std::string algorithm;
-  std::vector<Probe> probes;
-  std::vector<Sample> samples;
-
-  int64_t longest() const;  ///< The greatest length.
-};
-
 /// The index of the probe called `name`, or -1.
 int64_t find_probe(const std::vector<Probe>& probes, std::string_view name);
+
+/// Whether the probes are the same but for their meanings.
+bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b);
 
 /// In the benchmark's layout. Plain pointers stay indices there.
 inline bool is_one_hot(ProbeType type) {
@@ -120,5 +62,11 @@ void check_probes(std::string_view where, const std::vector<Probe>& probes);
 /// Throws Error, starting with `where`, unless the edge list is sound and each probe has the right number of
 /// values, all within its type's range.
 void check_sample(std::string_view where, const std::vector<Probe>& probes, const Sample& sample);
+
+/// Both checks, on what a user has put together. Unless `whole`, a sample may leave outputs and hints empty.
+void check_samples(const Samples& set, bool whole);
+
+/// The input `pos`, where nobody gives another: each node's index over their number.
+std::vector<float> default_positions(int64_t num_nodes);
 
 }  // namespace napgnn

@@ -28,6 +28,12 @@ double system_memory() {
   return least;
 }
 
+void check_memory(const std::string& what, double bytes, const std::string& advice) {
+  if (bytes > system_memory())
+    fail("out of memory", what, " about ", bytes_text(bytes), ", and there is ", bytes_text(system_memory()),
+         "; ", advice);
+}
+
 void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t kHugePage = size_t{2} << 20;

@@ -8,6 +8,10 @@ namespace napgnn {
 /// its own, and NAPGNN_MEMORY.
 double system_memory();
 
+/// The system hands out more memory than it has and kills the process later, so a hopeless size is caught
+/// here: "out of memory: WHAT about 40 GB, and there is 16 GB; ADVICE".
+void check_memory(const std::string& what, double bytes, const std::string& advice);
+
 /// Asks for huge pages for memory that is not yet touched. Faulting in small ones can take longer than
 /// filling them.
 void prefer_huge_pages(void* data, size_t bytes);

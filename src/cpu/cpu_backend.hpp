@@ -10,6 +10,7 @@
 #include "cpu/simd/product_kernels.hpp"
 #include "cpu/simd/small_product.hpp"
 #include "cpu/simd/winner_kernels.hpp"
+#include "cpu/simd/witness_kernels.hpp"
 #include "cpu/threads.hpp"
 
 namespace napgnn::cpu {
@@ -84,6 +85,12 @@ class CpuBackend final : public Backend {
   void log_softmax_backward(const Adjacency& segments, const float* out, const float* d_out,
                             float* d_logits) override;
 
+  void witness(const Witnesses& witnesses, View out) override;
+  void witness_backward(const Witnesses& witnesses, ConstView out, ConstView d_out, View d_judgments,
+                        float* d_theta) override;
+  void pivot_logits(const Pivots& pivots, View out) override;
+  void pivot_logits_backward(const Pivots& pivots, ConstView d_out, View d_ends) override;
+
   void transform_rows(const RowTransform& transform, ConstView x, ConstView residual, View out,
                       View moments) override;
   void transform_rows_backward(const RowTransform& transform, ConstView x, ConstView moments, ConstView d_out,
@@ -100,6 +107,7 @@ class CpuBackend final : public Backend {
   const SegmentKernels segment_kernels = best_segment_kernels();
   const ProductKernels product_kernels = best_product_kernels();
   const WinnerKernels winner_kernels = best_winner_kernels();
+  const WitnessKernels witness_kernels = best_witness_kernels();
   const SmallProduct small_product = best_small_product();
 
  private:

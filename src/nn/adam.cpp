@@ -18,12 +18,18 @@ Adam::Adam(const Parameters& parameters, const AdamOptions& options)
 void Adam::step(int64_t count, double rate) {
   std::vector<Tensor> gradients;
   std::vector<AdamSlot> slots;
-  for (size_t i = 0; i < parameters_.size(); ++i) {
-    const Tensor& value = parameters_[i].value;
-    if (const Tensor& gradient = gradients.emplace_back(value.gradient().take())) {
-      slots.push_back({value.data(), gradient.data(), means_[i].data(), variances_[i].data(), value.size()});
+  const auto collect = [&](bool decays) {
+    for (size_t i = 0; i < parameters_.size(); ++i) {
+      const Tensor& value = parameters_[i].value;
+      if (parameters_[i].decays != decays) continue;
+      if (const Tensor& gradient = gradients.emplace_back(value.gradient().take()))
+        slots.push_back(
+            {value.data(), gradient.data(), means_[i].data(), variances_[i].data(), value.size()});
     }
-  }
+  };
+  collect(true);
+  const size_t decaying = slots.size();
+  collect(false);
   Backend& backend = squared_norms_.backend();
   if (options_.max_norm > 0) {
     backend.squared_norms(slots, squared_norms_.data());
@@ -32,17 +38,20 @@ void Adam::step(int64_t count, double rate) {
     }
   }
   const auto updates = static_cast<double>(count);
-  backend.adam(
-      slots, {.beta1 = static_cast<float>(options_.beta1),
-              .beta2 = static_cast<float>(options_.beta2),
-              .epsilon = static_cast<float>(options_.epsilon),
-              .step_size = static_cast<float>(rate / (1 - std::pow(options_.beta1, updates))),
-              // From the rounded beta, which is the one that the kernel's 1 - beta sees.
-              .variance_correction =
-                  static_cast<float>(1 / (1 - std::pow(double{static_cast<float>(options_.beta2)}, updates))),
-              .l2 = static_cast<float>(options_.decoupled ? 0 : options_.weight_decay),
-              .shrink = static_cast<float>(options_.decoupled ? 1 - rate * options_.weight_decay : 1),
-              .max_norm = static_cast<float>(options_.max_norm)});
+  AdamStep update = {.beta1 = static_cast<float>(options_.beta1),
+                     .beta2 = static_cast<float>(options_.beta2),
+                     .epsilon = static_cast<float>(options_.epsilon),
+                     .step_size = static_cast<float>(rate / (1 - std::pow(options_.beta1, updates))),
+                     // From the rounded beta, which is the one that the kernel's 1 - beta sees.
+                     .variance_correction = static_cast<float>(
+                         1 / (1 - std::pow(double{static_cast<float>(options_.beta2)}, updates))),
+                     .l2 = static_cast<float>(options_.decoupled ? 0 : options_.weight_decay),
+                     .shrink = static_cast<float>(options_.decoupled ? 1 - rate * options_.weight_decay : 1),
+                     .max_norm = static_cast<float>(options_.max_norm)};
+  backend.adam(std::span(slots).first(decaying), update);
+  update.l2 = 0;
+  update.shrink = 1;
+  if (decaying < slots.size()) backend.adam(std::span(slots).subspan(decaying), update);
 }
 
 std::vector<Parameter> Adam::state() const {

@@ -20,6 +20,7 @@ struct Parameter {
   Tensor value;
   bool is_vector = false;  ///< Held as [1, n], and stored in files as [n].
   Section section = Section::kBody;
+  bool decays = true;
 };
 
 /// A model's trainable tensors, in the order they were made. Each draws its start from the seed and its own
@@ -35,6 +36,8 @@ class Parameters {
                 Section section = Section::kBody);
   Tensor vector(const std::string& name, int64_t size, int64_t fan_in, Section section = Section::kBody);
   Tensor constant(const std::string& name, int64_t size, float value, Section section = Section::kBody);
+  /// Spares the one made last from weight decay.
+  void spare_last() { list_.back().decays = false; }
 
   const std::vector<Parameter>& list() const { return list_; }
   /// The number of floats.

@@ -61,6 +61,22 @@ Tensor multiply(const Tensor& a, const Tensor& b) {
   return out;
 }
 
+Tensor add_gated(const Tensor& addend, const Tensor& gate, const Tensor& x) {
+  Check("add_gated", x)
+      .required("addend", addend, x.rows(), x.cols())
+      .required("gate", gate, x.rows(), x.cols());
+  const Tensor share = apply(Formula::kSigmoid, gate);
+  Tensor out = apply(Formula::kProductSum, share, x, addend);
+  if (!recording(addend, gate, x)) return out;
+  record(out, [share, x, d_addend = addend.gradient(), d_gate = gate.gradient()](const Tensor& d_out) {
+    const Tensor d_x = apply(Formula::kProduct, d_out, share);
+    if (d_gate) d_gate.add(apply(Formula::kGateSlope, d_x, share, x));
+    x.gradient().add(d_x);
+    d_addend.add(d_out);
+  });
+  return out;
+}
+
 Tensor blend(const Tensor& share, const Tensor& a, const Tensor& b) {
   Check("blend", share)
       .required("a", a, share.rows(), share.cols())

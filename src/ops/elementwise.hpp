@@ -18,6 +18,8 @@ Tensor hyperbolic_tangent(const Tensor& x);
 /// The square root; but 0, with no gradient, up to 1e-5, below which its slope would grow without bound.
 Tensor root_of_variance(const Tensor& x);
 Tensor multiply(const Tensor& a, const Tensor& b);
+/// addend + sigmoid(gate) * x
+Tensor add_gated(const Tensor& addend, const Tensor& gate, const Tensor& x);
 /// share * a + (1 - share) * b
 Tensor blend(const Tensor& share, const Tensor& a, const Tensor& b);
 

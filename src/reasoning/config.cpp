@@ -21,7 +21,26 @@ void check_probe(const Config& config, const std::string& algorithm, const Probe
   }
 }
 
+void check_witness(const Config& config, const std::vector<Signature>& algorithms) {
+  if (config.sparse)
+    fail_usage(
+        "witness works on all pairs of nodes, so it has no sparse mode; for salsa: data try --processor "
+        "discrete");
+  if (config.dim % 4 != 0) fail_usage("--dim is ", config.dim, "; witness needs a multiple of 4");
+  if (config.loops < 1) fail_usage("there must be at least one loop");
+  for (const Signature& algorithm : algorithms) {
+    for (const Probe& probe : algorithm.probes) {
+      if (probe.stage == Stage::kInput && (probe.per_frame || kEdgePointer == probe)) {
+        fail_usage(algorithm.name, ": witness cannot read '", probe.name, "', which ",
+                   probe.per_frame ? "changes from frame to frame" : "points from each pair to a third node");
+      }
+    }
+  }
+}
+
 }  // namespace
+
+const ProcessorKind& Config::kind() const { return find_named(processors(), "processor", processor); }
 
 const std::vector<ProcessorKind>& processors() {
   using enum ProcessorKind::Family;
@@ -38,7 +57,9 @@ const std::vector<ProcessorKind>& processors() {
                                                    {"gat", kGat, kAdjacent},
                                                    {"gat_full", kGat, kAll},
                                                    {"gatv2", kGatV2, kAdjacent},
-                                                   {"gatv2_full", kGatV2, kAll}};
+                                                   {"gatv2_full", kGatV2, kAll},
+                                                   {"witness", kWitness, kAll},
+                                                   {"discrete", kDiscrete, kAdjacent}};
   return table;
 }
 
@@ -67,12 +88,12 @@ const std::vector<HintFeedback>& hint_feedbacks() {
 }
 
 void check_config(const Config& config, const std::vector<Signature>& algorithms) {
-  const ProcessorKind& kind = find_named(processors(), "processor", config.processor);
+  const ProcessorKind& kind = config.kind();
   const MessageAggregator& aggregator =
       find_named(message_aggregators(), "message aggregator", config.aggregator);
   find_named(hint_uses(), "use of hints", config.hints);
   find_named(hint_feedbacks(), "hint feedback", config.hint_feedback);
-  if (kind.family != ProcessorKind::Family::kMessages && config.aggregator != "softmax") {
+  if (kind.is_hinted() && kind.family != ProcessorKind::Family::kMessages && config.aggregator != "softmax") {
     fail_usage(kind.name, " always weighs by softmax; --aggregator ", config.aggregator,
                " needs a message-passing processor, such as mpnn");
   }
@@ -85,8 +106,11 @@ void check_config(const Config& config, const std::vector<Signature>& algorithms
     for (size_t earlier = 0; earlier < i; ++earlier) {
       if (algorithms[earlier].name == algorithms[i].name) fail_usage(algorithms[i].name, " is named twice");
     }
+    if (!kind.is_hinted()) continue;
     for (const Probe& probe : algorithms[i].probes) check_probe(config, algorithms[i].name, probe);
   }
+  if (kind.is_discrete() && !config.sparse) fail_usage("discrete works on edges, so it has no dense mode");
+  if (kind.family == ProcessorKind::Family::kWitness) check_witness(config, algorithms);
 }
 
 }  // namespace napgnn::reasoning

@@ -11,7 +11,7 @@ namespace napgnn::reasoning {
 
 /// What --processor names.
 struct ProcessorKind {
-  enum class Family { kMessages, kGat, kGatV2 };
+  enum class Family { kMessages, kGat, kGatV2, kWitness, kDiscrete };
   /// The senders that a node aggregates in dense mode. In sparse mode the last two both mean its neighbors
   /// and itself.
   enum class Reach { kSelf, kAdjacent, kAll };
@@ -21,6 +21,10 @@ struct ProcessorKind {
   Reach reach;
   bool triplets = false;
   bool gated = false;
+
+  /// Whether it is an encode-process-decode model, which takes a step for each frame of the hints.
+  bool is_hinted() const { return family != Family::kWitness && family != Family::kDiscrete; }
+  bool is_discrete() const { return family == Family::kDiscrete; }
 };
 const std::vector<ProcessorKind>& processors();
 
@@ -57,6 +61,9 @@ struct Config {
   int64_t triplet_features = 8;
   float epsilon = 1e-6F;  ///< NAP's.
   bool sparse = false;
+  int64_t loops = 8;  ///< Of a witness model.
+
+  const ProcessorKind& kind() const;
 };
 
 /// How the weights start.

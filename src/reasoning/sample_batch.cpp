@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "ops/pooling.hpp"
 #include "ops/slicing.hpp"
+#include "reasoning/model.hpp"
 
 namespace napgnn::reasoning {
 namespace {
@@ -42,7 +43,7 @@ Tensor Subgraph::pick(const Tensor& of_pairs) const {
   return picks ? pool(*picks, Reducer::kSum, of_pairs) : of_pairs;
 }
 
-SampleBatch::SampleBatch(Backend& backend, Samples samples)
+SampleBatch::SampleBatch(Backend& backend, SampleList samples)
     : samples_(samples), pairs_(make_pairs(backend)) {}
 
 Graph SampleBatch::make_pairs(Backend& backend) {
@@ -138,7 +139,8 @@ const Graph& SampleBatch::choices(ProbeKind kind) const {
 }
 
 int64_t SampleBatch::elements(ProbeKind kind, const Sample& sample) {
-  if (is_pointer(kind)) return sample.num_edges() * (kind.location == Location::kNode ? 1 : sample.num_nodes);
+  if (is_pointer(kind))
+    return kind.location == Location::kNode ? sample.num_edges() : sample.cells(kind) * sample.num_nodes;
   return sample.cells(kind) * expanded_width(kind, sample.num_nodes);
 }
 
@@ -180,6 +182,17 @@ std::vector<std::vector<float>> SampleBatch::hardened(ProbeKind kind, const Tens
     start += elements(kind, *sample);
   }
   return cells;
+}
+
+float cell_weight(const Probe& probe, size_t index, std::span<const Sample> samples) {
+  int64_t count = 0;
+  for (const Sample& sample : samples) {
+    const std::vector<float>& values = sample.values[index];
+    const auto first = values.begin() + (probe.stage == Stage::kHint ? sample.cells(probe) : 0);
+    count += values.end() - first;
+    if (probe.type != ProbeType::kScalar) count -= std::count(first, values.end(), kIgnored);
+  }
+  return 1.F / static_cast<float>(std::max<int64_t>(count, 1));
 }
 
 }  // namespace napgnn::reasoning

@@ -5,19 +5,12 @@
 #include <span>
 
 #include "core/probe.hpp"
-#include "napgnn/error.hpp"
 #include "ops/graph.hpp"
 #include "ops/tensor.hpp"
 
 namespace napgnn::reasoning {
 
-using Samples = std::span<const Sample* const>;
-
-/// A model gave NaN or infinity, from which no answer can be read.
-class NotFinite : public Error {
- public:
-  using Error::Error;
-};
+using SampleList = std::span<const Sample* const>;
 
 /// Some of a SampleBatch's pairs, as edges from each pair's second node to its first.
 struct Subgraph {
@@ -37,10 +30,10 @@ struct Subgraph {
 class SampleBatch {
  public:
   /// The samples must outlive it.
-  SampleBatch(Backend& backend, Samples samples);
+  SampleBatch(Backend& backend, SampleList samples);
 
   Backend& backend() const { return pairs_.backend(); }
-  Samples samples() const { return samples_; }
+  SampleList samples() const { return samples_; }
   int64_t num_samples() const { return std::ssize(samples_); }
   int64_t first_node(int64_t sample) const { return node_offsets_[sample]; }
   int64_t first_pair(int64_t sample) const { return pair_offsets_[sample]; }
@@ -81,7 +74,7 @@ class SampleBatch {
   Graph make_pairs(Backend& backend);
   const Graph& members() const;
 
-  Samples samples_;
+  SampleList samples_;
   std::vector<int64_t> node_offsets_ = {0}, pair_offsets_ = {0};
   std::vector<int32_t> firsts_, seconds_, reverses_;
   Graph pairs_;
@@ -89,5 +82,8 @@ class SampleBatch {
   mutable std::optional<Graph> reversal_, members_, spread_, triples_, over_first_, over_second_;
   mutable std::map<int64_t, std::map<int, Graph>> classes_;  ///< By the number of cells, and of classes.
 };
+
+/// One over the number of a hint's or an output's cells that count in a loss.
+float cell_weight(const Probe& probe, size_t index, std::span<const Sample> samples);
 
 }  // namespace napgnn::reasoning

@@ -4,7 +4,7 @@
 
 #include "tasks/fine_tuning.hpp"
 #include "tasks/graph/kind.hpp"
-#include "tasks/reasoner/task.hpp"
+#include "tasks/reasoner/kind.hpp"
 #include "tasks/sequence/task.hpp"
 
 namespace napgnn {
@@ -17,7 +17,7 @@ const std::vector<Kind>& kinds() {
 const Kind& kind_of(const DataSource& data) {
   // The last takes whatever the others do not.
   return *std::find_if(kinds().begin(), kinds().end() - 1,
-                       [&](const Kind& kind) { return !data.loaded && kind.recognises(data.name); });
+                       [&](const Kind& kind) { return kind.recognises(data); });
 }
 
 const Kind& kind_of(const TensorFile& model) {

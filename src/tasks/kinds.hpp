@@ -7,6 +7,7 @@
 
 #include "model_file/tensor_file.hpp"
 #include "napgnn/dataset.hpp"
+#include "napgnn/samples.hpp"
 #include "tasks/output_files.hpp"
 #include "train/task.hpp"
 
@@ -14,10 +15,13 @@ namespace napgnn {
 
 /// What a command works on.
 struct DataSource {
-  std::string name;  ///< A DATASET, unless there is `loaded`.
+  std::string name;  ///< A DATASET, unless it is in memory.
   std::optional<Dataset> loaded;
   Options options;                                           ///< From take_data_options().
   std::vector<std::filesystem::path>* files_read = nullptr;  ///< As in ReadOptions.
+  std::shared_ptr<const Samples> samples;                    ///< In place of `loaded`, for a reasoner.
+
+  bool in_memory() const { return loaded || samples; }
 };
 
 /// The options are checked, and of the task's kind. Several threads may call it at once.
@@ -36,6 +40,9 @@ struct TaskRequest {
   Notify notify;
 };
 
+/// Hears of the work so far, with a function that puts it in words. If it returns false, the work stops.
+using Progress = std::function<bool(int64_t done, int64_t total, const std::function<std::string()>& status)>;
+
 /// A trained model and what to do with it.
 struct ModelRequest {
   Backend& backend;
@@ -43,12 +50,13 @@ struct ModelRequest {
   DataSource data;
   Options options;  ///< As they were given, checked against the kind's table.
   Notify notify;
+  Progress progress;  ///< It may be empty.
 };
 
 struct Kind {
   std::string tasks;  ///< For messages: "graph tasks".
   std::string model;  ///< The `kind` in its model files.
-  bool (*recognises)(const std::string& dataset);
+  bool (*recognises)(const DataSource& data);
   OptionTable train_options, eval_options, predict_options;
 
   TaskSource (*open)(TaskRequest request);
@@ -57,7 +65,8 @@ struct Kind {
   /// What a model reads and predicts, for `info`.
   Json (*describe)(const TensorFile& model);
   Json (*evaluate)(ModelRequest request);
-  /// Null if its models do not predict. It opens its files only after it has read its data.
+  /// Null if its models do not predict. It opens its files only after it has read its data, and gives
+  /// null if `progress` stopped it.
   Json (*predict)(ModelRequest request, OutputFiles& files);
 };
 

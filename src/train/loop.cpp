@@ -110,6 +110,7 @@ class Run {
       some_rank_stops_ = totals->stop_requests > 0;
     }
     adam_.step(state_.step + 1, learning_rate(options_, state_.step, total_steps_));
+    if (options_.average > 0) add_to_average();
     backend.end_step();
     // Alone, this is the only wait for the device, after the step's work is queued.
     const double value = totals ? totals->loss : loss.to_host()[0];
@@ -123,6 +124,20 @@ class Run {
     state_.last_loss = value;
     state_.epoch_loss_sum += value;
     state_.epoch_score_sum += totals ? totals->score : task_.batch_score();
+  }
+
+  /// The mean takes the place of the best weights. Until it starts, that is the latest.
+  void add_to_average() {
+    const auto averaged = std::llround(options_.average * static_cast<double>(total_steps_));
+    const int64_t count = state_.step + 1 - (total_steps_ - averaged);
+    if (count <= 1) return copy_values(tensors_.weights, tensors_.best_weights);
+    Backend& backend = task_.parameters().backend();
+    for (size_t i = 0; i < tensors_.weights.size(); ++i) {
+      const Tensor& mean = tensors_.best_weights[i].value;
+      const Tensor share = Tensor::filled(backend, mean.rows(), mean.cols(), 1 / static_cast<float>(count));
+      backend.elementwise(Formula::kBlend, {share.data(), tensors_.weights[i].value.data(), mean.data()},
+                          mean.size(), mean.data());
+    }
   }
 
   template <class Work>
@@ -146,7 +161,9 @@ class Run {
                              state_.epoch_loss_sum / static_cast<double>(steps), val,
                              state_.epoch_score_sum / static_cast<double>(steps)});
     state_.epoch_loss_sum = state_.epoch_score_sum = 0;
-    if (is_better(val, best) || (val == best && val_loss < state_.best_val_loss)) {
+    if (options_.average > 0) {
+      state_.best_epoch = std::ssize(state_.epochs);
+    } else if (is_better(val, best) || (val == best && val_loss < state_.best_val_loss)) {
       state_.best_val_loss = val_loss;
       state_.best_epoch = std::ssize(state_.epochs);
       copy_values(tensors_.weights, tensors_.best_weights);

@@ -31,6 +31,9 @@ struct TrainOptions {
   bool bfloat16 = false;
   bool tf32 = false;
   int64_t seed = 0;
+  /// If above 0, the model is the mean of the weights over this last share of the steps, and validation picks
+  /// nothing. Only the kinds that list it offer it.
+  double average = 0;
 
   static const OptionFields<TrainOptions>& fields();
 

@@ -111,7 +111,7 @@ TEST_CASE("SALSA's graphs are connected, with the mean degree of their family") 
   for (const auto& [family, degree] :
        {std::pair(GraphFamily::kErdosRenyi, 10.1), std::pair(GraphFamily::kWattsStrogatz, 6.0),
         std::pair(GraphFamily::kDelaunay, 5.8)}) {
-    const SampleSet set = generator_of("salsa:bfs", {{kNodes}, {.family = family}}).first(1, 60);
+    const Samples set = generator_of("salsa:bfs", {{kNodes}, {.family = family}}).first(1, 60);
     double edges = 0;
     for (const Sample& sample : set.samples) {
       const std::span<const float> reached =
@@ -124,7 +124,7 @@ TEST_CASE("SALSA's graphs are connected, with the mean degree of their family") 
 }
 
 TEST_CASE("a sparse sample of 100,000 nodes holds little more than its edges and steps") {
-  const SampleSet set =
+  const Samples set =
       generator_of("salsa:bfs", {{100000}, {.family = GraphFamily::kWattsStrogatz}}).first(1, 1);
   const Sample& sample = set.samples[0];
   CHECK_NOTHROW(check_sample("", set.probes, sample));

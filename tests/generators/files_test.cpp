@@ -17,11 +17,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-SampleSet read_samples(const std::filesystem::path& path) {
-  return std::get<SampleSet>(read_generated(path));
-}
+Samples read_samples(const std::filesystem::path& path) { return std::get<Samples>(read_generated(path)); }
 
-bool same(const SampleSet& a, const SampleSet& b) {
+bool same(const Samples& a, const Samples& b) {
   return a.algorithm == b.algorithm && a.probes == b.probes && a.samples == b.samples;
 }
 
@@ -38,7 +36,7 @@ struct HandMade {
   std::string description = to_text(
       {.name = "mine", .count = 1, .probes = {{kOneNode, "s"}, {kNodePointer, "pi", Stage::kOutput}}});
 
-  SampleSet read() const {
+  Samples read() const {
     const TempFolder folder;
     ArrayFileWriter file(folder / "mine.npz");
     file.write("lengths", lengths);
@@ -132,7 +130,7 @@ TEST_CASE("generate writes what its options ask for") {
     REQUIRE(outcome.status == 0);
     return read_generated(out);
   };
-  const auto samples = [&](const Words& words) { return std::get<SampleSet>(generate(words)); };
+  const auto samples = [&](const Words& words) { return std::get<Samples>(generate(words)); };
   CHECK(same(samples({"clrs:bfs", "--part", "test"}), generator_of("clrs:bfs", {{64}}).first(3, 32)));
   CHECK(same(samples({"clrs:bfs", "--nodes", "5", "--seed", "4294967295", "--edge-probability", "0.1,0.9"}),
              generator_of("clrs:bfs", {{5}, {{0.1, 0.9}}}).first(UINT32_MAX, 1)));
@@ -215,8 +213,8 @@ TEST_CASE("a user's algorithm must repeat itself, and keep its number of nodes")
 TEST_CASE("the example's algorithm sorts, and its file is a data set") {
   const TempFolder folder;
   REQUIRE(std::system(("'" NAPGNN_SELECTION_SORT "' '" + folder / "sorts.h5" + "'").c_str()) == 0);
-  const SampleSet ours = read_samples(folder / "sorts.h5");
-  const SampleSet built_in = generator_of("clrs:heapsort").first(1, 1000);  // It draws the same keys.
+  const Samples ours = read_samples(folder / "sorts.h5");
+  const Samples built_in = generator_of("clrs:heapsort").first(1, 1000);  // It draws the same keys.
   REQUIRE(ours.samples.size() == 1000);
   CHECK(std::equal(
       ours.samples.begin(), ours.samples.end(), built_in.samples.begin(),

@@ -55,8 +55,8 @@ TEST_CASE("a batch of the endless stream depends on its seed and step alone") {
   for (const char* name : {"clrs:dijkstra", "salsa:dijkstra"}) {
     const clrs::GeneratorOptions options = {.sizes = {4, 7, 11}, .rewrites = {.random_pos = true}};
     const clrs::Generator running = generator_of(name, options);
-    const SampleSet earlier = running.batch(5, 4, 16);
-    const SampleSet batch = running.batch(5, 7, 16);
+    const Samples earlier = running.batch(5, 4, 16);
+    const Samples batch = running.batch(5, 7, 16);
     CHECK((batch.samples == generator_of(name, options).batch(5, 7, 16).samples));
     CHECK((batch.samples != earlier.samples));
     CHECK((batch.samples != running.batch(6, 7, 16).samples));
@@ -94,7 +94,7 @@ TEST_CASE("the splits are the benchmark's") {
 }
 
 TEST_CASE("random positions are the separate draws, sorted within each string") {
-  const SampleSet set = generator_of("clrs:lcs_length", {.sizes = {5}}).first(1, 1);
+  const Samples set = generator_of("clrs:lcs_length", {.sizes = {5}}).first(1, 1);
   Sample sample = set.samples[0];
   Draws positions(42);
   clrs::Rewriter(set.probes, {.random_pos = true}, true).apply(sample, positions);
@@ -109,13 +109,13 @@ TEST_CASE("a predecessor becomes an input just where it never changes") {
   int rewritten = 0;
   for (const clrs::Recipe& recipe : clrs::recipes()) {
     CAPTURE(recipe.name);
-    const SampleSet plain = clrs::Generator(recipe, {}).first(1, 1);
+    const Samples plain = clrs::Generator(recipe, {}).first(1, 1);
     const int64_t hint = find_probe(plain.probes, "pred_h");
     if (hint < 0) continue;
     const Sample& sample = plain.samples[0];
     const Floats& frames = sample.values[hint];
     const bool constant = std::equal(frames.begin() + sample.num_nodes, frames.end(), frames.begin());
-    const SampleSet set =
+    const Samples set =
         clrs::Generator(recipe, {.rewrites = {.pred_as_input = true, .drop_hints = true}}).first(1, 1);
     const int64_t pred = find_probe(set.probes, "pred");
     REQUIRE((pred >= 0 && set.probes[pred].stage == Stage::kInput) == constant);

@@ -22,7 +22,7 @@ void for_samples(const std::string& dataset, const std::function<void(const Prob
     clrs::SamplerOptions sampler = {.edge_probabilities = {0.1, 0.3, 0.5, 0.9}};
     sampler.family = static_cast<clrs::GraphFamily>(size > 8 ? family++ % 3 : size % 2 * 2);
     sampler.longest_pattern = size > 16 ? 8 : 0;
-    const SampleSet set =
+    const Samples set =
         generator_of(dataset, {{size}, sampler}).batch(/*seed=*/11, /*step=*/size, /*count=*/8);
     for (size_t i = 0; i < set.samples.size(); ++i) {
       CAPTURE(dataset, size, i);

@@ -9,8 +9,8 @@
 #include "datasets/generators/clrs/generator.hpp"
 #include "datasets/generators/clrs/sparse.hpp"
 #include "ops/tape.hpp"
-#include "reasoning/inference.hpp"
-#include "reasoning/loss.hpp"
+#include "reasoning/hinted/inference.hpp"
+#include "reasoning/hinted/loss.hpp"
 #include "reasoning/plain_reasoner.hpp"
 #include "suite/compare.hpp"
 #include "support/catch.hpp"
@@ -20,19 +20,19 @@ namespace {
 
 using namespace reasoning;
 
-SampleSet samples_of(const std::string& name, int size, int64_t count, double edge_probability = 0.7) {
+Samples samples_of(const std::string& name, int size, int64_t count, double edge_probability = 0.7) {
   return clrs::Generator(recipe_named(*parse_generator_name(name)),
                          {{size}, {.edge_probabilities = {edge_probability}}, {.permutations = true}})
       .first(5, count);
 }
 
 /// Biases are random too, so that no relu sits on its kink.
-Reasoner small_model(const SampleSet& set, Config config, int threads = 1) {
+HintedReasoner small_model(const Samples& set, Config config, int threads = 1) {
   config.dim = 6;
   config.heads = 2;
   config.triplet_features = 3;
   config.sparse = set.samples.front().sparse();
-  Reasoner model(*make_cpu_backend(threads), config, {{set.algorithm, set.probes}}, {.seed = 1});
+  HintedReasoner model(*make_cpu_backend(threads), config, {{set.algorithm, set.probes}}, {.seed = 1});
   Random random(2);
   for (const Parameter& parameter : model.parameters().list()) {
     if (parameter.name.ends_with(".b"))
@@ -41,12 +41,12 @@ Reasoner small_model(const SampleSet& set, Config config, int threads = 1) {
   return model;
 }
 
-float loss_of(const Reasoner& model, const SampleSet& set, const Noise& noise = {}) {
+float loss_of(const HintedReasoner& model, const Samples& set, const Noise& noise = {}) {
   return training_loss(model, 0, set.samples, noise).to_host()[0];
 }
 
 /// Of all the parameters, in their order.
-std::vector<float> gradient_of(const Reasoner& model, const SampleSet& set, const Noise& noise = {}) {
+std::vector<float> gradient_of(const HintedReasoner& model, const Samples& set, const Noise& noise = {}) {
   Tape tape;
   tape.backward(training_loss(model, 0, set.samples, noise));
   std::vector<float> all;
@@ -58,7 +58,7 @@ std::vector<float> gradient_of(const Reasoner& model, const SampleSet& set, cons
   return all;
 }
 
-void move_along(const Reasoner& model, const std::vector<float>& direction, double distance) {
+void move_along(const HintedReasoner& model, const std::vector<float>& direction, double distance) {
   auto next = direction.begin();
   for (const Parameter& parameter : model.parameters().list()) {
     std::vector<float> values = parameter.value.to_host();
@@ -69,7 +69,7 @@ void move_along(const Reasoner& model, const std::vector<float>& direction, doub
 
 /// Along the gradient itself the slope is its norm, which float32 differences resolve well. This finds a
 /// wrong factor, but not a missing gradient.
-void check_norm(const Reasoner& model, const SampleSet& set, const Noise& noise) {
+void check_norm(const HintedReasoner& model, const Samples& set, const Noise& noise) {
   const std::vector<float> gradient = gradient_of(model, set, noise);
   const double squares = std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0);
   const double rise = 2e-4 * loss_of(model, set, noise);
@@ -88,7 +88,7 @@ struct Slope {
   bool allows(double slope) const { return std::abs(slope - by_differences) <= uncertainty; }
 };
 
-std::vector<Slope> slopes_of(const Reasoner& model, const SampleSet& set, const Noise& noise) {
+std::vector<Slope> slopes_of(const HintedReasoner& model, const Samples& set, const Noise& noise) {
   constexpr double kStep = 1e-3;
   constexpr double kRounding = 1e-6;  // Of the loss, relative to its size.
   const std::vector<float> gradient = gradient_of(model, set, noise);
@@ -117,9 +117,9 @@ std::vector<Slope> slopes_of(const Reasoner& model, const SampleSet& set, const 
   return slopes;
 }
 
-void check_slopes(const SampleSet& set, const Config& config, const Noise& noise = {}) {
+void check_slopes(const Samples& set, const Config& config, const Noise& noise = {}) {
   CAPTURE(set.source, config.processor, config.aggregator, config.hints);
-  const Reasoner model = small_model(set, config);
+  const HintedReasoner model = small_model(set, config);
   const std::vector<Slope> slopes = slopes_of(model, set, noise);
   for (const Slope& slope : slopes) {
     CAPTURE(slope.parameter, slope.by_gradient, slope.by_differences, slope.uncertainty);
@@ -131,9 +131,9 @@ void check_slopes(const SampleSet& set, const Config& config, const Noise& noise
   check_norm(model, set, noise);
 }
 
-void compare_reasoner(const SampleSet& set, const Config& config) {
+void compare_reasoner(const Samples& set, const Config& config) {
   CAPTURE(set.source, config.processor, config.aggregator, config.hints);
-  const Reasoner model = small_model(set, config);
+  const HintedReasoner model = small_model(set, config);
   CHECK_NOTHROW(compare_model(
       "the loss", model.parameters().list(),
       [&] { return training_loss(model, 0, set.samples, {.gumbel = false}); },
@@ -151,9 +151,12 @@ void check_close(const std::vector<float>& actual, const std::vector<float>& exp
 }  // namespace
 
 TEST_CASE("the loss and every gradient match a plain float64 reasoner") {
-  const SampleSet paths = samples_of("clrs:bellman_ford", 5, 2);
-  for (const ProcessorKind& kind : processors())
-    compare_reasoner(paths, {kind.name, kind.family == ProcessorKind::Family::kMessages ? "max" : "softmax"});
+  const Samples paths = samples_of("clrs:bellman_ford", 5, 2);
+  for (const ProcessorKind& kind : processors()) {
+    if (kind.is_hinted())
+      compare_reasoner(paths,
+                       {kind.name, kind.family == ProcessorKind::Family::kMessages ? "max" : "softmax"});
+  }
   for (const MessageAggregator& aggregator : message_aggregators())
     compare_reasoner(paths, {"mpnn", aggregator.name});
   for (const HintUse& use : hint_uses()) compare_reasoner(paths, {.hints = use.name});
@@ -173,10 +176,10 @@ TEST_CASE("each parameter's gradient matches finite differences") {
 TEST_CASE("a sample's logits do not depend on its batch") {
   for (const char* name : {"clrs:dijkstra", "clrs:quicksort", "salsa:bfs", "salsa:eccentricity"}) {
     CAPTURE(name);
-    const SampleSet set = samples_of(name, 6, 5, 0.5);
+    const Samples set = samples_of(name, 6, 5, 0.5);
     const auto differ = [](const Sample& a, const Sample& b) { return a.length != b.length; };
     REQUIRE(std::adjacent_find(set.samples.begin(), set.samples.end(), differ) != set.samples.end());
-    const Reasoner model = small_model(set, {});
+    const HintedReasoner model = small_model(set, {});
     const std::vector<Answer> together = output_logits(model, 0, set.samples);
     for (size_t b = 0; b < together.size(); ++b)
       check_close(together[b].back(), output_logits(model, 0, {&set.samples[b], 1})[0].back());
@@ -184,8 +187,8 @@ TEST_CASE("a sample's logits do not depend on its batch") {
 }
 
 TEST_CASE("on complete graphs sparse mode is dense mode") {
-  const SampleSet dense = samples_of("clrs:dijkstra", 5, 3, 1);
-  SampleSet sparse = dense;
+  const Samples dense = samples_of("clrs:dijkstra", 5, 3, 1);
+  Samples sparse = dense;
   for (Sample& sample : sparse.samples) clrs::make_sparse("dijkstra", sparse.probes, sample);
   for (const Config& config : {Config{}, Config{"gatv2", "softmax"}})
     check_close(gradient_of(small_model(sparse, config), sparse),
@@ -193,9 +196,9 @@ TEST_CASE("on complete graphs sparse mode is dense mode") {
 }
 
 TEST_CASE("in one step, sparse mode gives pgn's logits on the edges") {
-  SampleSet dense = samples_of("clrs:bellman_ford", 7, 1, 0.6);
+  Samples dense = samples_of("clrs:bellman_ford", 7, 1, 0.6);
   dense.samples[0].length = 2;
-  SampleSet sparse = dense;
+  Samples sparse = dense;
   const Sample& sample = sparse.samples[0];
   clrs::make_sparse("bellman_ford", sparse.probes, sparse.samples[0]);
   REQUIRE(sample.num_edges() < 40);
@@ -209,15 +212,15 @@ TEST_CASE("in one step, sparse mode gives pgn's logits on the edges") {
 }
 
 TEST_CASE("any number of threads gives the same bits") {
-  const SampleSet set = samples_of("clrs:bellman_ford", 12, 16);
+  const Samples set = samples_of("clrs:bellman_ford", 12, 16);
   CHECK_NOTHROW(expect_same_bits("the gradient", gradient_of(small_model(set, {}, 1), set),
                                  gradient_of(small_model(set, {}, 3), set)));
 }
 
 TEST_CASE("hints return as the options say") {
-  const SampleSet set = samples_of("clrs:dijkstra", 5, 3);
+  const Samples set = samples_of("clrs:dijkstra", 5, 3);
   const auto with = [&](const char* feedback) { return small_model(set, {.hint_feedback = feedback}); };
-  const auto logits = [](const Reasoner& model, const SampleSet& of) {
+  const auto logits = [](const HintedReasoner& model, const Samples& of) {
     return output_logits(model, 0, of.samples);
   };
   CHECK(loss_of(with("hard"), set) != loss_of(with("soft"), set));
@@ -229,20 +232,20 @@ TEST_CASE("hints return as the options say") {
         loss_of(with("soft"), set, {.teacher_forcing = 1}));
 
   const int64_t distances = find_probe(set.probes, "d");
-  SampleSet later = set;
+  Samples later = set;
   std::fill(later.samples[0].values[distances].begin() + 5, later.samples[0].values[distances].end(), 9.F);
   CHECK(logits(with("soft"), later) == logits(with("soft"), set));
-  SampleSet first = set;
+  Samples first = set;
   first.samples[0].values[distances][0] = 9;
   CHECK(logits(with("soft"), first) != logits(with("soft"), set));
-  const Reasoner blind = small_model(set, {.hints = "decoded_only"});
+  const HintedReasoner blind = small_model(set, {.hints = "decoded_only"});
   CHECK(logits(blind, first) == logits(blind, set));
 }
 
 TEST_CASE("a forced step reads the true frame that it follows") {
   // With no path from one hidden state to the next, forced steps are separate samples of two frames.
-  SampleSet set = samples_of("clrs:minimum", 4, 1);
-  const Reasoner model = small_model(set, {"mpnn"});
+  Samples set = samples_of("clrs:minimum", 4, 1);
+  const HintedReasoner model = small_model(set, {"mpnn"});
   for (const Parameter& parameter : model.parameters().list()) {
     std::vector<float> values = parameter.value.to_host();
     if (parameter.value.rows() > 6)
@@ -250,7 +253,7 @@ TEST_CASE("a forced step reads the true frame that it follows") {
     if (parameter.name == "min_dec_linear.w") std::fill(values.begin(), values.end(), 0.F);
     parameter.value.assign(values);
   }
-  SampleSet pieces = {.probes = set.probes};
+  Samples pieces = {.probes = set.probes};
   for (int64_t t = 0; t < 3; ++t) {
     Sample& piece = pieces.samples.emplace_back(set.samples[0]);
     piece.length = 2;
@@ -264,9 +267,9 @@ TEST_CASE("a forced step reads the true frame that it follows") {
 }
 
 TEST_CASE("a step that cannot fit in memory is refused") {
-  SampleSet set = samples_of("clrs:bfs", 4, 1);
+  Samples set = samples_of("clrs:bfs", 4, 1);
   set.samples[0].num_nodes = 1000000;
-  CHECK_THROWS_WITH(predict(small_model(set, {}), 0, set.samples),
+  CHECK_THROWS_WITH(small_model(set, {}).predict({set.algorithm, set.probes}, set.samples),
                     Mentions("a step on 1000000 nodes takes about"));
 }
 
@@ -288,8 +291,8 @@ TEST_CASE("hints settle when the masks hold and the pointers stop converging") {
 }
 
 TEST_CASE("weights start as the protocols say") {
-  const SampleSet set = samples_of("clrs:dijkstra", 4, 1);
-  const Reasoner model(*make_cpu_backend(1), {.dim = 64}, {{"dijkstra", set.probes}}, {});
+  const Samples set = samples_of("clrs:dijkstra", 4, 1);
+  const HintedReasoner model(*make_cpu_backend(1), {.dim = 64}, {{"dijkstra", set.probes}}, {});
   const auto values = [&](const char* name) {
     return find_named(model.parameters().list(), "weight", name).value.to_host();
   };

@@ -302,7 +302,7 @@ Matrix soft_feedback(ProbeType type, const Matrix& logits) {
 
 }  // namespace
 
-Real plain_reasoner_loss(const Weights& weights, const reasoning::Config& config, const SampleSet& set) {
+Real plain_reasoner_loss(const Weights& weights, const reasoning::Config& config, const Samples& set) {
   const std::vector<Probe>& probes = set.probes;
   const bool encodes_hints = config.hints == "encoded_decoded";
   std::vector<LossTerm> terms(probes.size());

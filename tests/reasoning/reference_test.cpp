@@ -9,8 +9,8 @@
 #include "datasets/io/hdf5.hpp"
 #include "ops/backends.hpp"
 #include "ops/tape.hpp"
-#include "reasoning/inference.hpp"
-#include "reasoning/loss.hpp"
+#include "reasoning/hinted/inference.hpp"
+#include "reasoning/hinted/loss.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -60,13 +60,13 @@ void check_case(Backend& backend, const Hdf5Reader& file, const std::string& nam
                                                     {.rewrites = {.permutations = permutations}})
                                         .probes();
   const std::vector<Sample> samples = read_batch(file, name + "/batch/", probes);
-  const reasoning::Reasoner model(backend,
-                                  {.processor = processor,
-                                   .aggregator = processor.starts_with("gat") ? "softmax" : "max",
-                                   .dim = 8,
-                                   .heads = 2,
-                                   .triplet_features = 4},
-                                  {{algorithm, probes}}, {});
+  const reasoning::HintedReasoner model(backend,
+                                        {.processor = processor,
+                                         .aggregator = processor.starts_with("gat") ? "softmax" : "max",
+                                         .dim = 8,
+                                         .heads = 2,
+                                         .triplet_features = 4},
+                                        {{algorithm, probes}}, {});
   const std::vector<Parameter>& parameters = model.parameters().list();
   REQUIRE(parameters.size() == file.members(name + "/weights").size());
   for (const Parameter& parameter : parameters)
@@ -83,7 +83,7 @@ void check_case(Backend& backend, const Hdf5Reader& file, const std::string& nam
     CHECK(worst_error(joined, file.read<float>(concat(name, "/logits/", output)).values) < kTolerance);
   }
   clrs::Score score(probes);
-  const std::vector<reasoning::Answer> answers = reasoning::predict(model, 0, samples);
+  const std::vector<reasoning::Answer> answers = model.predict(model.algorithms()[0], samples);
   for (size_t b = 0; b < samples.size(); ++b) score.add(samples[b], answers[b]);
   CHECK(std::abs(score.overall() - file.read<double>(name + "/score").values[0]) < 1e-6);
 

@@ -11,7 +11,7 @@
 namespace napgnn {
 namespace {
 
-std::vector<std::vector<float>> padded_arrays(const SampleSet& set) {
+std::vector<std::vector<float>> padded_arrays(const Samples& set) {
   std::vector<std::vector<float>> arrays;
   for (size_t p = 0; p < set.probes.size(); ++p) {
     const Probe& probe = set.probes[p];
@@ -35,9 +35,8 @@ void run(const std::vector<std::string>& arguments) {
   };
   const clrs::Generator generator(find_named(clrs::recipes(), "algorithm", arguments[0]),
                                   {.sizes = {parse_option<int>("SIZE", arguments[1])}});
-  const SampleSet set =
-      generator.first(parse_option<uint32_t>("SEED", arguments[3]),
-                      std::max<uint16_t>(parse_option<uint16_t>("SAMPLES", arguments[2]), 1));
+  const Samples set = generator.first(parse_option<uint32_t>("SEED", arguments[3]),
+                                      std::max<uint16_t>(parse_option<uint16_t>("SAMPLES", arguments[2]), 1));
   const double compact = seconds();
   const auto arrays = padded_arrays(set);
   std::printf("%.6f %.6f\n", compact, seconds());

@@ -1,5 +1,8 @@
 #include "datasets/generators/clrs/adjacency.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace napgnn::clrs {
 
 Adjacency::Adjacency(const Square<double>& weights) : offsets_(weights.n + 1) {
@@ -29,6 +32,47 @@ Adjacency::Adjacency(int num_nodes, const std::vector<Edge>& edges)
     std::sort(arcs_.begin() + offsets_[u], arcs_.begin() + offsets_[u + 1],
               [](const Arc& a, const Arc& b) { return a.to < b.to; });
   }
+}
+
+Adjacency Adjacency::of_arcs(int num_nodes, const std::vector<Edge>& arcs) {
+  std::vector<int64_t> ends(num_nodes + 1);
+  for (const Edge& arc : arcs) ++ends[arc.u + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Adjacency graph;
+  std::vector<Arc>& all = graph.arcs_;
+  all.resize(arcs.size());
+  for (const Edge& arc : arcs) all[ends[arc.u]++] = {arc.v, arc.weight};
+  int64_t kept = 0;
+  for (int u = 0; u < num_nodes; ++u) {
+    const std::span<Arc> row(all.data() + (u > 0 ? ends[u - 1] : 0), all.data() + ends[u]);
+    std::ranges::sort(row, {}, [](const Arc& arc) { return std::pair(arc.to, arc.weight); });
+    for (const Arc& arc : row) {
+      if (kept == graph.offsets_.back() || all[kept - 1].to != arc.to) all[kept++] = arc;
+    }
+    graph.offsets_.push_back(kept);
+  }
+  all.resize(kept);
+  return graph;
+}
+
+const Arc* Adjacency::find(int from_node, int to) const {
+  const std::span<const Arc> row = from(from_node);
+  const auto found = std::ranges::lower_bound(row, to, {}, &Arc::to);
+  return found != row.end() && found->to == to ? &*found : nullptr;
+}
+
+Adjacency Adjacency::closed() const {
+  std::vector<Edge> all;
+  all.reserve(arcs_.size() + num_nodes());
+  for (int u = 0; u < num_nodes(); ++u) {
+    all.push_back({u, u, 1});
+    for (const auto& [v, weight] : from(u)) {
+      if (v == u) continue;
+      all.push_back({u, v, weight});
+      if (find(v, u) == nullptr) all.push_back({v, u, weight});
+    }
+  }
+  return of_arcs(num_nodes(), all);
 }
 
 Square<double> Adjacency::weights() const {

@@ -30,6 +30,16 @@ class Adjacency {
   /// node: the edge list of a sparse sample.
   Adjacency(int num_nodes, const std::vector<Edge>& edges);
 
+  /// An arc from u to v for each. Of parallel ones the lightest stays.
+  static Adjacency of_arcs(int num_nodes, const std::vector<Edge>& arcs);
+
+  /// The edge list of a sparse sample: with the reverse of each one-way arc, at that arc's weight, and loops
+  /// of weight 1.
+  Adjacency closed() const;
+
+  /// Null if there is none.
+  const Arc* find(int from, int to) const;
+
   int num_nodes() const { return count_of(offsets_) - 1; }
 
   std::span<const Arc> from(int node) const {
@@ -48,7 +58,9 @@ class Adjacency {
   Square<int> mask() const;
 
  private:
-  std::vector<int64_t> offsets_;
+  Adjacency() = default;
+
+  std::vector<int64_t> offsets_ = {0};
   std::vector<Arc> arcs_;
 };
 

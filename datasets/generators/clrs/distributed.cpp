@@ -16,6 +16,20 @@ std::vector<int64_t> reverse_arcs(const Adjacency& graph) {
   return reverse;
 }
 
+int most_hops(const Adjacency& graph, int source) {
+  std::vector<int> hops(graph.num_nodes(), -1);
+  std::vector<int> reached = {source};
+  hops[source] = 0;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (const Arc& arc : graph.from(reached[next])) {
+      if (hops[arc.to] >= 0) continue;
+      hops[arc.to] = hops[reached[next]] + 1;
+      reached.push_back(arc.to);
+    }
+  }
+  return hops[reached.back()];
+}
+
 class FloodAndEcho {
  public:
   FloodAndEcho(Trace& trace, const Adjacency& graph, int source)
@@ -36,7 +50,6 @@ class FloodAndEcho {
   }
 
   int run() {
-    trace_.frame();
     for (bool done = false; !done;) {
       std::vector<int> sent(graph_.num_nodes());
       done = send(sent);
@@ -123,7 +136,7 @@ class FloodAndEcho {
 
 }  // namespace
 
-void fast_mis(clrs::Recorder& trace, const Adjacency& graph, Draws& random) {
+void fast_mis(clrs::Recorder& trace, const Adjacency& graph, clrs::Sampler& draw) {
   const int n = graph.num_nodes();
   std::vector<double> lot;
   std::vector<int> living_edge(graph.arcs().size());
@@ -151,7 +164,8 @@ void fast_mis(clrs::Recorder& trace, const Adjacency& graph, Draws& random) {
   };
   update_edges();
   while (std::find(alive.begin(), alive.end(), 1) != alive.end()) {
-    lot = random.uniforms(n);
+    lot = draw.keys();
+    for (double& one : lot) one = draw.stored(one);
     phase = 0;
     trace.frame();
     std::vector<int> winners;
@@ -169,9 +183,11 @@ void fast_mis(clrs::Recorder& trace, const Adjacency& graph, Draws& random) {
   trace.output("inmis", kNodeMask, in_set, "a maximal independent set");
 }
 
-void eccentricity(Trace& trace, const Adjacency& graph, int source) {
+void eccentricity(Trace& trace, const Adjacency& graph, int source, const Adjacency* followed) {
   clrs::input_source(trace, source);
-  trace.output("eccentricity", kGraphScalar, FloodAndEcho(trace, graph, source).run(),
+  FloodAndEcho flood(trace, graph, source);
+  trace.frame();
+  trace.output("eccentricity", kGraphScalar, followed != nullptr ? most_hops(*followed, source) : flood.run(),
                "the most hops from the source to any node");
 }
 

@@ -100,19 +100,19 @@ Sample Generator::draw(Draws& random, Draws& positions, int dense_size) const {
   return sample;
 }
 
-SampleSet Generator::room_for(int64_t count) const {
+Samples Generator::room_for(int64_t count) const {
   const double bytes = sample_bytes_ * static_cast<double>(count);
   if (bytes > memory_budget()) {
     fail(recipe_.dataset_name(), count, " samples would take about ", bytes_text(bytes),
          ", more than half of the ", bytes_text(system_memory()), " of memory");
   }
-  SampleSet set = {.source = recipe_.dataset_name(), .algorithm = recipe_.name, .probes = probes()};
+  Samples set = {.source = recipe_.dataset_name(), .algorithm = recipe_.name, .probes = probes()};
   set.samples.reserve(count);
   return set;
 }
 
-SampleSet Generator::batch(uint64_t seed, int64_t step, int64_t count) const {
-  SampleSet set = room_for(count);
+Samples Generator::batch(uint64_t seed, int64_t step, int64_t count) const {
+  Samples set = room_for(count);
   for (int64_t i = 0; i < count; ++i) {
     Draws random(seed, step * count + i);
     set.samples.push_back(draw(random, random, options_.sizes[step % options_.sizes.size()]));
@@ -120,8 +120,8 @@ SampleSet Generator::batch(uint64_t seed, int64_t step, int64_t count) const {
   return set;
 }
 
-SampleSet Generator::first(uint32_t seed, int64_t count) const {
-  SampleSet set = room_for(count);
+Samples Generator::first(uint32_t seed, int64_t count) const {
+  Samples set = room_for(count);
   Run run(*this, seed);
   for (int64_t i = 0; i < count; ++i) set.samples.push_back(run.next());
   return set;

@@ -32,10 +32,10 @@ class Generator {
 
   /// Batch `step` of the endless stream that `seed` names. Each sample has draws of its own, so a batch is
   /// the same whatever came before it.
-  SampleSet batch(uint64_t seed, int64_t step, int64_t count) const;
+  Samples batch(uint64_t seed, int64_t step, int64_t count) const;
 
   /// The first `count` samples of Run(seed).
-  SampleSet first(uint32_t seed, int64_t count) const;
+  Samples first(uint32_t seed, int64_t count) const;
 
   /// The samples that the reference program makes from a seed: one after another from the same draws. A dense
   /// run has the last of the sizes.
@@ -55,7 +55,7 @@ class Generator {
 
  private:
   Sample draw(Draws& random, Draws& positions, int dense_size) const;
-  SampleSet room_for(int64_t count) const;
+  Samples room_for(int64_t count) const;
   void check_size(int size);
 
   Recipe recipe_;

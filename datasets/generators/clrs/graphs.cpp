@@ -154,17 +154,18 @@ void mst_kruskal(Trace& trace, const Adjacency& graph) {
   trace.output("in_mst", kEdgeMask, in_tree.cells, "the edges of the minimum spanning forest");
 }
 
-auto from_source(void (*algorithm)(Trace&, const Adjacency&, int), bool weighted) {
+auto from_source(void (*algorithm)(Trace&, const Adjacency&, int), bool weighted,
+                 GraphShape shape = GraphShape::kEither) {
   return [=](Recorder& trace, Sampler& draw) {
-    const Adjacency graph = draw.undirected(weighted);
+    const Adjacency graph = draw.undirected(weighted, shape);
     trace.start_dense(graph);
     algorithm(trace, graph, draw.source());
   };
 }
 
-auto on_weighted_graph(void (*algorithm)(Trace&, const Adjacency&)) {
+auto on_weighted_graph(void (*algorithm)(Trace&, const Adjacency&), GraphShape shape) {
   return [=](Recorder& trace, Sampler& draw) {
-    const Adjacency graph = draw.undirected(true);
+    const Adjacency graph = draw.undirected(true, shape);
     trace.start_dense(graph);
     algorithm(trace, graph);
   };
@@ -221,7 +222,7 @@ void bellman_ford(Trace& trace, const Adjacency& graph, int source) {
         reached[v] = 1;
       }
     }
-    if (distance == distance_before) break;
+    if (distance == distance_before && reached == reached_before) break;
   }
   trace.output("pi", kNodePointer, pi, kShortestPathMeaning);
 }
@@ -252,15 +253,15 @@ std::vector<Recipe> graph_recipes() {
        .edge_probability = 0.5},
       {.name = "mst_prim",
        .summary = "a minimum spanning tree, grown from a source",
-       .run = from_source(mst_prim, true),
+       .run = from_source(mst_prim, true, GraphShape::kUndirected),
        .edge_probability = 0.5},
       {.name = "floyd_warshall",
        .summary = "shortest paths between all pairs",
-       .run = on_weighted_graph(floyd_warshall),
+       .run = on_weighted_graph(floyd_warshall, GraphShape::kEither),
        .edge_probability = 0.5},
       {.name = "mst_kruskal",
        .summary = "a minimum spanning forest, the lightest edge first",
-       .run = on_weighted_graph(mst_kruskal),
+       .run = on_weighted_graph(mst_kruskal, GraphShape::kUndirected),
        .frames = [](Extent e) { return 1 + 2.5 * e.p * e.p * e.edges; },
        .edge_probability = 0.2},
   };

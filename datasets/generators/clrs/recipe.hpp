@@ -38,7 +38,8 @@ struct Recipe {
   bool constant_pred = false;   ///< The hint `pred_h` never changes.
   bool has_pattern = false;     ///< It reads SamplerOptions::longest_pattern.
   bool sparse = false;
-  bool trusted = true;  ///< If not, the values of every sample are checked.
+  bool in_benchmark = true;  ///< If not, the name of its suite does not stand for it.
+  bool trusted = true;       ///< If not, the values of every sample are checked.
 
   /// As the command line spells it: clrs:bfs.
   std::string dataset_name() const { return trusted ? (sparse ? "salsa:" : "clrs:") + name : name; }

@@ -126,6 +126,7 @@ void Recorder::output(std::string_view name, ProbeKind kind, Value value, std::s
 }
 
 Sample Recorder::finish() {
+  if (watches_.empty() && sample_.length == 0) frame();
   if (sample_.length == 0) fail(where_, "a run on ", sample_.num_nodes, " nodes recorded no frame");
   if (sample_.values.size() < probes_.size()) {
     fail(where_, "'", probes_[sample_.values.size()].name, "' is not declared alike in every run");

@@ -72,14 +72,7 @@ void Rewriter::apply(Sample& sample, Draws& positions) const {
   sample.values = std::move(rewritten);
 }
 
-bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](Probe x, const Probe& y) {
-    x.meaning = y.meaning;
-    return x == y;
-  });
-}
-
-void conform(SampleSet& set, const std::vector<Probe>& wanted, bool sparse) {
+void conform(Samples& set, const std::vector<Probe>& wanted, bool sparse) {
   const auto wants = [&](const auto& test) { return std::any_of(wanted.begin(), wanted.end(), test); };
   const Rewriter rewriter(
       set.probes,

@@ -32,11 +32,8 @@ class Rewriter {
   std::vector<Probe> probes_;
 };
 
-/// Whether the probes are the same but for their meanings.
-bool same_probes(const std::vector<Probe>& a, const std::vector<Probe>& b);
-
 /// Brings samples into the form that a model of the same algorithm reads, as far as the benchmark's rewrites
 /// and sparse mode can.
-void conform(SampleSet& set, const std::vector<Probe>& wanted, bool sparse);
+void conform(Samples& set, const std::vector<Probe>& wanted, bool sparse);
 
 }  // namespace napgnn::clrs

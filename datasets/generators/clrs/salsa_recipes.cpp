@@ -1,6 +1,7 @@
 #include "datasets/generators/clrs/salsa_recipes.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/fail.hpp"
 #include "datasets/generators/clrs/distributed.hpp"
@@ -12,6 +13,7 @@ namespace {
 using clrs::Adjacency;
 using clrs::Extent;
 using clrs::GraphFamily;
+using clrs::GraphShape;
 using clrs::Recipe;
 using clrs::Recorder;
 using clrs::Sampler;
@@ -34,18 +36,21 @@ Extent sparse_extent(const Recipe& recipe, int size, const clrs::SamplerOptions&
 enum Weights : bool { kUnweighted, kWeighted };
 
 template <class Run>
-Recipe on_graph(GraphMaker make, const char* name, const char* summary, Weights weighted,
+Recipe on_graph(GraphMaker make, const char* name, const char* summary, Weights weighted, GraphShape shape,
                 double (*frames)(Extent), Run run) {
   const auto draw_and_run = [=](Recorder& trace, Sampler& draw) {
-    const Adjacency graph =
-        draw.given ? draw.given->graph(clrs::GraphShape::kUndirected, weighted) : make(draw, weighted);
-    trace.start_sparse(graph, weighted);
+    const Adjacency graph = draw.given ? draw.given->graph(shape, weighted) : make(draw, weighted);
+    const std::optional<Adjacency> closed = draw.given ? std::optional(graph.closed()) : std::nullopt;
+    const Adjacency& listed = closed ? *closed : graph;
+    trace.start_sparse(listed, weighted);
     if constexpr (std::is_invocable_v<Run, Recorder&, const Adjacency&, int>) {
       run(trace, graph, draw.source());
-    } else if constexpr (std::is_invocable_v<Run, Recorder&, const Adjacency&, Draws&>) {
-      run(trace, graph, draw.random);
-    } else {
+    } else if constexpr (std::is_invocable_v<Run, Recorder&, const Adjacency&, Sampler&>) {
+      run(trace, listed, draw);
+    } else if constexpr (std::is_invocable_v<Run, Recorder&, const Adjacency&>) {
       run(trace, graph);
+    } else {
+      run(trace, listed, draw.source(), closed ? &graph : nullptr);
     }
   };
   return {.name = name,
@@ -66,20 +71,29 @@ double least_probability(int num_nodes) {
 
 std::vector<Recipe> recipes_on(GraphMaker make) {
   const auto one_a_node = [](Extent e) { return e.n + 1; };
+  using enum GraphShape;
+  Recipe bellman_ford = on_graph(
+      make, "bellman_ford", "shortest paths from a source, in rounds", kWeighted, kEither,
+      [](Extent e) { return 3 * e.depth; }, clrs::bellman_ford);
+  bellman_ford.in_benchmark = false;
   return {
       on_graph(
-          make, "bfs", "breadth-first search", kUnweighted, [](Extent e) { return e.depth + 1; }, clrs::bfs),
+          make, "bfs", "breadth-first search", kUnweighted, kEither, [](Extent e) { return e.depth + 1; },
+          clrs::bfs),
       on_graph(
-          make, "dfs", "depth-first search", kUnweighted, [](Extent e) { return 3 * e.n; }, clrs::dfs),
-      on_graph(make, "dijkstra", "shortest paths from a source", kWeighted, one_a_node, clrs::dijkstra),
+          make, "dfs", "depth-first search", kUnweighted, kEither, [](Extent e) { return 3 * e.n; },
+          clrs::dfs),
+      on_graph(make, "dijkstra", "shortest paths from a source", kWeighted, kEither, one_a_node,
+               clrs::dijkstra),
       on_graph(
-          make, "eccentricity", "the most hops from a source, by flood and echo", kUnweighted,
+          make, "eccentricity", "the most hops from a source, by flood and echo", kUnweighted, kEither,
           [](Extent e) { return 2 * e.depth + 2; }, eccentricity),
       on_graph(
-          make, "fast_mis", "a maximal independent set, by drawing lots", kUnweighted,
+          make, "fast_mis", "a maximal independent set, by drawing lots", kUnweighted, kUndirected,
           [](Extent e) { return std::log(e.n) + 2; }, fast_mis),
-      on_graph(make, "mst_prim", "a minimum spanning tree, grown from a source", kWeighted, one_a_node,
-               clrs::mst_prim),
+      on_graph(make, "mst_prim", "a minimum spanning tree, grown from a source", kWeighted, kUndirected,
+               one_a_node, clrs::mst_prim),
+      bellman_ford,
   };
 }
 

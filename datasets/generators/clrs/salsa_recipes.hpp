@@ -8,8 +8,8 @@ namespace napgnn::salsa {
 
 using GraphMaker = clrs::Adjacency (*)(clrs::Sampler&, bool weighted);
 
-/// The six algorithms of SALSA-CLRS on graphs that `make` draws. With no maker they run on given graphs only,
-/// and need no Boost.
+/// The six algorithms of SALSA-CLRS, and Bellman-Ford, on graphs that `make` draws. With no maker they run on
+/// given graphs only, and need no Boost.
 std::vector<clrs::Recipe> recipes_on(GraphMaker make);
 
 /// The least edge probability of the benchmark's Erdős–Rényi graphs. The greatest is three times this.

@@ -36,15 +36,15 @@ Adjacency Sampler::directed() {
   return Adjacency(Square<double>(size, {edges.cells.begin(), edges.cells.end()}));
 }
 
-Adjacency Sampler::undirected(bool weighted) {
-  if (given) return given->graph(GraphShape::kUndirected, weighted);
+Adjacency Sampler::undirected(bool weighted, GraphShape shape) {
+  if (given) return given->graph(shape, weighted);
   const Square<int> halves = coin_matrix(random, size, pick(options.edge_probabilities));
   const Square<double> draws = uniform_matrix(random, weighted ? size : 0);
   Square<double> weights(size);
   for (int i = 0; i < size; ++i) {
     for (int j = 0; j <= i; ++j) {
       if (halves(i, j) * halves(j, i) == 0) continue;
-      weights(i, j) = weights(j, i) = weighted ? symmetric_weight(draws(i, j), draws(j, i)) : 1;
+      weights(i, j) = weights(j, i) = weighted ? stored(symmetric_weight(draws(i, j), draws(j, i))) : 1;
     }
   }
   return Adjacency(weights);

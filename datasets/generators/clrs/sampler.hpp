@@ -18,9 +18,17 @@ struct SamplerOptions {
   int longest_pattern =
       0;  ///< Matchers: the pattern's length is drawn from 1 to this. 0 for a fifth of the size.
   GraphFamily family = GraphFamily::kErdosRenyi;  ///< Sparse graphs.
+  /// Rounds weights and lots to floats before the run, so that the answer is exactly that of the stored
+  /// input.
+  bool single_precision = false;
 };
 
-enum class GraphShape { kUndirected, kDirected, kAcyclic };
+enum class GraphShape {
+  kUndirected,
+  kDirected,
+  kAcyclic,
+  kEither,  ///< Drawn graphs are undirected, and a given one keeps its one-way edges.
+};
 
 /// A graph and a source that an algorithm runs on in place of drawn ones.
 struct GivenGraph {
@@ -36,6 +44,7 @@ struct Sampler {
   const GivenGraph* given = nullptr;
 
   std::vector<double> keys() { return random.uniforms(size); }
+  double stored(double value) const { return options.single_precision ? static_cast<float>(value) : value; }
   std::vector<int> integers(int count, int bound);
   int source() { return given ? given->source() : random.below(size); }
 
@@ -46,7 +55,7 @@ struct Sampler {
 
   Adjacency directed();
   /// Each direction is drawn, and an edge needs both: it has probability p squared, and a loop p.
-  Adjacency undirected(bool weighted);
+  Adjacency undirected(bool weighted, GraphShape shape = GraphShape::kUndirected);
   Adjacency acyclic(bool weighted);
   /// Four dense blocks of nodes, and a few edges that lead only from earlier blocks to later ones.
   Adjacency communities();

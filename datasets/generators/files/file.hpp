@@ -22,13 +22,15 @@ struct Written {
 Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
                       const Destination& destination, double kept_bytes = 256e6);
 
+void write_sample_set(const Samples& set, const Destination& destination);
+
 /// Writes the first `count` sequences of generator.draw() or draw_balanced(), a block at a time.
 Written write_sequences(const sequences::TaskGenerator& generator, uint64_t seed, int64_t count,
                         int64_t length, bool balanced, const Destination& destination);
 
 bool is_generated_file(const std::filesystem::path& path);
 
-using GeneratedData = std::variant<SampleSet, Sequences>;
+using GeneratedData = std::variant<Samples, Sequences>;
 
 /// Reads and checks either kind of file.
 GeneratedData read_generated(const std::filesystem::path& path);

@@ -68,10 +68,9 @@ void read_edges(const ArrayFileReader& file, const SampleSizes& sizes, std::vect
   }
 }
 
-SampleSet read_samples(const ArrayFileReader& file, const Description& description,
-                       const std::string& source) {
+Samples read_samples(const ArrayFileReader& file, const Description& description, const std::string& source) {
   const SampleSizes sizes = read_sizes(file, description);
-  SampleSet set = {source, description.name, description.probes};
+  Samples set = {source, description.name, description.probes};
   for (int64_t i = 0; i < description.count; ++i) {
     set.samples.push_back(
         {.num_nodes = sizes.node_offsets[i + 1] - sizes.node_offsets[i], .length = sizes.lengths[i]});

@@ -42,7 +42,61 @@ std::vector<int32_t> senders(const Sample& sample) {
   return src;
 }
 
+template <class VisitAll>
+void write_probes(ArrayFileWriter& file, const std::string& where, const std::vector<Probe>& probes,
+                  const SampleSizes& sizes, const VisitAll& visit_all) {
+  std::vector<Filler<Sample>> fillers;
+  std::vector<float> expanded;
+  for (size_t p = 0; p < probes.size(); ++p) {
+    const Probe& probe = probes[p];
+    const std::string name = array_name(probe);
+    fillers.push_back({[&, name] {
+                         file.begin<float>(name, sizes.shape(probe));
+                         file.annotate(name, "location", name_of(probe.location));
+                         file.annotate(name, "type", name_of(probe.type));
+                       },
+                       [&, name, p](const Sample& sample, int64_t index) {
+                         require_memory(where, sizes.floats(probe, index) * sizeof(float));
+                         expanded.assign(sizes.floats(probe, index), 0);
+                         expand(probe, sample.num_nodes, sample.values[p], expanded.data());
+                         file.append(name, expanded);
+                       }});
+  }
+  if (sizes.sparse) {
+    file.write("node_offsets", sizes.node_offsets);
+    file.write("edge_offsets", sizes.edge_offsets);
+    fillers.push_back({[&] { file.begin<int32_t>("src", {sizes.edge_offsets.back()}); },
+                       [&](const Sample& sample, int64_t) { file.append("src", senders(sample)); }});
+    fillers.push_back({[&] { file.begin<int32_t>("dst", {sizes.edge_offsets.back()}); },
+                       [&](const Sample& sample, int64_t) { file.append("dst", sample.neighbors); }});
+  }
+  file.write("lengths", sizes.lengths);
+  fill(file, fillers, visit_all);
+}
+
 }  // namespace
+
+void write_sample_set(const Samples& set, const Destination& destination) {
+  check_count(destination.path, std::ssize(set.samples));
+  check_samples(set, true);
+  const Sample& first = set.samples.front();
+  SampleSizes sizes = {.sparse = first.sparse()};
+  for (const Sample& sample : set.samples) {
+    if (!sizes.sparse && sample.num_nodes != first.num_nodes) {
+      fail(destination.path.string(), "a file holds dense samples of one size, and these have ",
+           first.num_nodes, " and ", sample.num_nodes, " nodes");
+    }
+    sizes.add(sample.num_nodes, sample.num_edges(), sample.length);
+  }
+  ArrayFileWriter file(destination);
+  write_probes(file, destination.path.string(), set.probes, sizes, [&](const auto& visit) {
+    for (int64_t i = 0; i < std::ssize(set.samples); ++i) visit(set.samples[i], i);
+  });
+  file.commit(to_text({.name = set.algorithm,
+                       .count = std::ssize(set.samples),
+                       .nodes = sizes.sparse ? 0 : first.num_nodes,
+                       .probes = set.probes}));
+}
 
 Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t count,
                       const Destination& destination, double kept_bytes) {
@@ -66,34 +120,7 @@ Written write_samples(const clrs::Generator& generator, uint32_t seed, int64_t c
     if (keep) kept.push_back(std::move(sample));
   }
 
-  std::vector<Filler<Sample>> fillers;
-  std::vector<float> expanded;
-  for (size_t p = 0; p < generator.probes().size(); ++p) {
-    const Probe& probe = generator.probes()[p];
-    const std::string name = array_name(probe);
-    fillers.push_back({[&, name] {
-                         file.begin<float>(name, sizes.shape(probe));
-                         file.annotate(name, "location", name_of(probe.location));
-                         file.annotate(name, "type", name_of(probe.type));
-                       },
-                       [&, name, p](const Sample& sample, int64_t index) {
-                         require_memory(destination.path.string(),
-                                        sizes.floats(probe, index) * sizeof(float));
-                         expanded.assign(sizes.floats(probe, index), 0);
-                         expand(probe, sample.num_nodes, sample.values[p], expanded.data());
-                         file.append(name, expanded);
-                       }});
-  }
-  if (sizes.sparse) {
-    file.write("node_offsets", sizes.node_offsets);
-    file.write("edge_offsets", sizes.edge_offsets);
-    fillers.push_back({[&] { file.begin<int32_t>("src", {sizes.edge_offsets.back()}); },
-                       [&](const Sample& sample, int64_t) { file.append("src", senders(sample)); }});
-    fillers.push_back({[&] { file.begin<int32_t>("dst", {sizes.edge_offsets.back()}); },
-                       [&](const Sample& sample, int64_t) { file.append("dst", sample.neighbors); }});
-  }
-  file.write("lengths", sizes.lengths);
-  fill(file, fillers, [&](const auto& visit) {
+  write_probes(file, destination.path.string(), generator.probes(), sizes, [&](const auto& visit) {
     clrs::Generator::Run run(generator, seed);
     for (int64_t i = 0; i < count; ++i) {
       if (keep) {

@@ -129,7 +129,7 @@ clrs::Adjacency connected_graph(clrs::Sampler& draw, bool weighted) {
   if (weighted) {
     for (Edge& edge : edges) {
       const double forward = draw.random.uniform();
-      edge.weight = clrs::symmetric_weight(forward, draw.random.uniform());
+      edge.weight = draw.stored(clrs::symmetric_weight(forward, draw.random.uniform()));
     }
   }
   return {draw.size, edges};

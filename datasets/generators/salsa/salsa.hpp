@@ -7,7 +7,7 @@
 
 namespace napgnn::salsa {
 
-/// The six algorithms of SALSA-CLRS (Minder et al. 2023), by name. clrs::Generator makes their samples.
+/// The six algorithms of SALSA-CLRS (Minder et al. 2023), and Bellman-Ford on its graphs.
 const std::vector<clrs::Recipe>& recipes();
 
 /// The benchmark's metrics of an algorithm's one output. Each is taken a graph, then averaged.

@@ -67,7 +67,9 @@ std::shared_ptr<Backend> open_call_device(const Options& device, const Call& cal
                      call.rank_on_machine.index, is_on(device, "cuda_graphs"));
 }
 
-DataSource source_of(Call& call, size_t place) { return {call.arguments[place], std::move(call.loaded)}; }
+DataSource source_of(Call& call, size_t place) {
+  return {.name = call.arguments[place], .loaded = std::move(call.loaded), .samples = call.samples};
+}
 
 void show_plan(const Call& call, const PlanTable& plan) {
   if (call.on_plan) return call.on_plan(plan);

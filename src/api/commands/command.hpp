@@ -25,6 +25,8 @@ struct Call {
   // For a process that a launcher such as mpirun started.
   Shard rank, rank_on_machine;
   std::function<std::unique_ptr<Ranks>()> join_ranks;
+
+  std::shared_ptr<const Samples> samples;  ///< Like `loaded`, for a reasoner.
 };
 
 struct Outcome {

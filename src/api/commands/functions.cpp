@@ -17,13 +17,14 @@ Outcome call_plainly(const std::string& name, Call call) {
 }
 
 Outcome call_with_setup(const std::string& name, std::string dataset, std::optional<Dataset> loaded,
-                        const TrainSetup& setup) {
+                        const TrainSetup& setup, std::shared_ptr<const Samples> samples = {}) {
   Call call = {.arguments = {std::move(dataset)},
                .loaded = std::move(loaded),
                .options = setup.options,
                .notify = setup.notify,
                .on_plan = setup.on_plan,
-               .on_epoch = setup.on_epoch};
+               .on_epoch = setup.on_epoch,
+               .samples = std::move(samples)};
   call.options.insert({{"device", setup.device.name}, {"threads", std::to_string(setup.device.threads)}});
   if (!setup.out.empty()) call.options["out"] = setup.out;
   if (!setup.init.empty()) call.options["init"] = setup.init;
@@ -76,6 +77,19 @@ TrainResult evaluate(const std::filesystem::path& model, const std::string& data
 TrainResult evaluate(const std::filesystem::path& model, Dataset data, const Options& options,
                      const Notify& notify) {
   return train_result(call_plainly("eval", {{model, data.source}, std::move(data), options, notify}));
+}
+
+TrainResult train(Samples data, const TrainSetup& setup) {
+  const auto samples = std::make_shared<const Samples>(std::move(data));
+  return train_result(call_with_setup("train", samples->algorithm, std::nullopt, setup, samples));
+}
+
+TrainResult evaluate(const std::filesystem::path& model, Samples data, const Options& options,
+                     const Notify& notify) {
+  const auto samples = std::make_shared<const Samples>(std::move(data));
+  return train_result(call_plainly(
+      "eval",
+      {.arguments = {model, samples->algorithm}, .options = options, .notify = notify, .samples = samples}));
 }
 
 CompareResult compare(const std::string& dataset, const TrainSetup& setup) {

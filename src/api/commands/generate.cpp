@@ -167,7 +167,7 @@ std::vector<GeneratedArray> generate_arrays(const std::string& dataset, const Op
   if (name.suite == Suite::kTask)
     fail_usage("'", dataset, "' is not a generator such as clrs:bfs or salsa:bfs; give `out` to write it");
   const clrs::StoredSplit split = requested_split(recipe_named(name), GeneratorRequest(options));
-  const SampleSet set = clrs::Generator(recipe_named(name), split.options).first(split.seed, split.samples);
+  const Samples set = clrs::Generator(recipe_named(name), split.options).first(split.seed, split.samples);
   SampleSizes sizes = {.sparse = set.samples.front().sparse()};
   std::vector<int32_t> src;
   std::vector<int32_t> dst;

@@ -38,7 +38,7 @@ void add_counts(InfoView& view, const Counts& counts) {
 }
 
 /// A dense sample's edges are those of its input A. One that has no such input is a complete graph.
-Counts count(const SampleSet& set) {
+Counts count(const Samples& set) {
   Counts counts = {.graphs = std::ssize(set.samples)};
   const int64_t weights = find_probe(set.probes, "A");
   const bool has_graph = weights >= 0 && set.probes[weights].location == Location::kEdge;
@@ -96,7 +96,7 @@ void add_probes(InfoView& view, const std::vector<Probe>& probes) {
   }
 }
 
-void add_data(InfoView& view, const SampleSet& set) {
+void add_data(InfoView& view, const Samples& set) {
   const bool sparse = set.samples.front().sparse();
   view.object.update({{"algorithm", set.algorithm}, {"sparse", sparse}, {"frames", set.longest()}});
   view.row("algorithm", set.algorithm + (sparse ? ", stored sparsely" : ""));

@@ -10,7 +10,7 @@ namespace {
 Outcome run_info(Call call) {
   DataSource source = source_of(call, 0);
   source.options = take_data_options(call.options);
-  if (!source.loaded && source.options.empty()) {
+  if (!source.in_memory() && source.options.empty()) {
     if (std::optional<Outcome> described = describe_generated(source.name)) return *described;
     if (std::optional<Outcome> described = describe_model(source.name)) return *described;
   }

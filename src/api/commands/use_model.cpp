@@ -31,7 +31,7 @@ Json with_model(Call& call, OptionTable Kind::*table, const Use& use) {
   Options options = options_for(kind, table, call.options);
   DataSource data = source_of(call, 1);
   data.options = take_data_options(options);
-  return use(kind, ModelRequest{*backend, model, std::move(data), options, call.notify});
+  return use(kind, ModelRequest{*backend, model, std::move(data), options, call.notify, call.progress});
 }
 
 Outcome run_eval(Call call) {
@@ -55,9 +55,10 @@ Outcome run_predict(Call call) {
     request.data.files_read = &inputs;
     OutputFiles files(paths, is_on(switches, "force"), is_on(switches, "exact_ids"), inputs);
     Json written = kind.predict(std::move(request), files);
-    files.commit();
+    if (!written.is_null()) files.commit();
     return written;
   });
+  if (results.is_null()) return {.stopped = true};
   results["file"] = paths.at("out");
   return outcome_of(results);
 }

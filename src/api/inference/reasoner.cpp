@@ -1,59 +1,49 @@
 #include "napgnn/reasoner.hpp"
 
-#include <numeric>
-
 #include "core/names.hpp"
-#include "core/system_memory.hpp"
 #include "datasets/graph/validate.hpp"
 #include "devices/devices.hpp"
 #include "model_file/weights.hpp"
-#include "models/reasoner/graph_sample.hpp"
+#include "models/reasoner/answers.hpp"
 #include "models/reasoner/reasoner_file.hpp"
-#include "reasoning/inference.hpp"
+#include "models/reasoner/verdict.hpp"
 
 namespace napgnn {
-namespace {
-
-Sample blank_sample(const std::vector<Probe>& probes, int64_t num_nodes) {
-  constexpr double kBytesPerPair = 400;
-  if (num_nodes < 1 || kBytesPerPair * num_nodes * num_nodes > system_memory())
-    fail_usage("start_blank: ", num_nodes,
-               " nodes; expected at least 1, and few enough for all pairs to fit in memory");
-  Sample sample = {.num_nodes = num_nodes, .length = 1};
-  for (const Probe& probe : probes) {
-    std::vector<float>& values = sample.values.emplace_back(sample.cells(probe));
-    if (probe.location != Location::kNode || (!is_pointer(probe) && probe.name != "pos")) continue;
-    std::iota(values.begin(), values.end(), 0.F);
-    if (is_pointer(probe)) continue;
-    for (float& value : values) value /= static_cast<float>(num_nodes);
-  }
-  return sample;
-}
-
-}  // namespace
 
 struct Reasoner::Impl {
-  reasoning::Reasoner model;
+  std::unique_ptr<reasoning::Model> model;
 };
 
 struct Reasoner::Run::Impl {
-  Impl(std::shared_ptr<const Reasoner::Impl> weights, size_t algorithm, Sample first)
-      : owner(std::move(weights)), run(owner->model, algorithm, std::move(first)) {}
+  Impl(std::shared_ptr<const Reasoner::Impl> weights, size_t index, GraphProblem given)
+      : owner(std::move(weights)),
+        algorithm(owner->model->algorithms()[index].name),
+        run(owner->model->start(index, std::move(given.problem))),
+        judged(std::move(given.judged)) {}
+
+  const Judged& known() const {
+    if (!judged)
+      fail_usage(
+          "the true answer is known only for an algorithm of the benchmarks, on a graph as it was given");
+    return *judged;
+  }
 
   std::vector<std::string> names(Stage stage) const {
     std::vector<std::string> found;
-    for (const Probe& probe : run.probes()) {
+    for (const Probe& probe : run->probes()) {
       if (probe.stage == stage) found.push_back(probe.name);
     }
     return found;
   }
 
   size_t index(std::string_view probe) const {
-    return &find_named(run.probes(), "probe", probe) - run.probes().data();
+    return &find_named(run->probes(), "probe", probe) - run->probes().data();
   }
 
   std::shared_ptr<const Reasoner::Impl> owner;
-  reasoning::SteppedRun run;
+  std::string algorithm;
+  std::unique_ptr<reasoning::SteppedRun> run;
+  std::optional<Judged> judged;
   std::vector<std::string> notes;
 };
 
@@ -63,30 +53,41 @@ Reasoner Reasoner::load(const std::filesystem::path& path, const Device& device)
       std::make_shared<Impl>(Impl{load_reasoner(*open_device(device.name, device.threads, {}), file)}));
 }
 
-std::vector<std::string> Reasoner::algorithms() const { return names_of(impl_->model.algorithms()); }
+std::vector<std::string> Reasoner::algorithms() const { return names_of(impl_->model->algorithms()); }
 
 Reasoner::Run Reasoner::start(const Dataset& graph, std::optional<int64_t> source,
                               const std::string& algorithm) const {
-  const size_t index = reasoning::choose_algorithm(impl_->model, algorithm);
+  const size_t index = impl_->model->choose_algorithm(algorithm);
   validate(graph);
-  if (source && (*source < 0 || *source >= graph.num_nodes()))
-    fail_usage("the source is node ", *source, "; expected 0 to ", graph.num_nodes() - 1);
-  Dataset numbered = graph;
-  numbered.node_ids.clear();
   std::vector<std::string> notes;
-  Sample sample = sample_on_graph(impl_->model.algorithms()[index], impl_->model.config().sparse, numbered,
-                                  source ? std::optional(std::to_string(*source)) : std::nullopt,
-                                  [&notes](const std::string& note) { notes.push_back(note); });
-  auto run = std::make_unique<Run::Impl>(impl_, index, std::move(sample));
+  auto run = std::make_unique<Run::Impl>(
+      impl_, index,
+      problem_on_graph(impl_->model->algorithms()[index], impl_->model->config(), graph, source,
+                       [&notes](const std::string& note) { notes.push_back(note); }));
   run->notes = std::move(notes);
   return Run(std::move(run));
 }
 
+Reasoner::Run Reasoner::start_from(const Dataset& graph, const std::string& source,
+                                   const std::string& algorithm) const {
+  validate(graph);
+  return start(graph, node_named(graph, source), algorithm);
+}
+
+const std::vector<Probe>& Reasoner::probes(const std::string& algorithm) const {
+  return impl_->model->algorithms()[impl_->model->choose_algorithm(algorithm)].probes;
+}
+
+Samples Reasoner::predict(const Samples& samples) const {
+  return with_answers(*impl_->model, impl_->model->choose_algorithm(samples.algorithm), samples);
+}
+
 Reasoner::Run Reasoner::start_blank(int64_t num_nodes, const std::string& algorithm) const {
-  const size_t index = reasoning::choose_algorithm(impl_->model, algorithm);
-  if (impl_->model.config().sparse) fail_usage("start_blank: the model is in sparse mode, and needs a graph");
-  return Run(std::make_unique<Run::Impl>(impl_, index,
-                                         blank_sample(impl_->model.algorithms()[index].probes, num_nodes)));
+  const size_t index = impl_->model->choose_algorithm(algorithm);
+  if (impl_->model->config().sparse)
+    fail_usage("start_blank: the model is in sparse mode, and needs a graph");
+  return Run(std::make_unique<Run::Impl>(
+      impl_, index, GraphProblem{{blank_sample(impl_->model->algorithms()[index].probes, num_nodes)}}));
 }
 
 Reasoner::Run::Run(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -96,11 +97,27 @@ Reasoner::Run::~Run() = default;
 
 const std::vector<std::string>& Reasoner::Run::notes() const { return impl_->notes; }
 
-void Reasoner::Run::step() { impl_->run.step(); }
+void Reasoner::Run::step() { impl_->run->step(); }
 
-int64_t Reasoner::Run::steps() const { return impl_->run.steps(); }
+int64_t Reasoner::Run::steps() const { return impl_->run->steps(); }
 
-bool Reasoner::Run::settled() const { return impl_->run.settled(); }
+bool Reasoner::Run::settled() const { return impl_->run->settled(); }
+
+int64_t Reasoner::Run::most_steps() const { return impl_->run->step_limit({}); }
+
+void Reasoner::Run::finish(std::optional<int64_t> max_steps) { impl_->run->finish(max_steps); }
+
+Verdict Reasoner::Run::verdict() const {
+  const reasoning::SteppedRun& run = *impl_->run;
+  return judge(impl_->algorithm, impl_->known(), run.probes(), run.sample(), run.outputs());
+}
+
+std::vector<float> Reasoner::Run::truth(std::string_view output) const {
+  impl_->known();
+  const size_t index = impl_->index(output);
+  if (impl_->run->probes()[index].stage != Stage::kOutput) fail_usage("'", output, "' is not an output");
+  return impl_->run->sample().values[index];
+}
 
 std::vector<std::string> Reasoner::Run::inputs() const { return impl_->names(Stage::kInput); }
 
@@ -109,7 +126,7 @@ std::vector<std::string> Reasoner::Run::hints() const { return impl_->names(Stag
 std::vector<std::string> Reasoner::Run::outputs() const { return impl_->names(Stage::kOutput); }
 
 std::vector<std::pair<int32_t, int32_t>> Reasoner::Run::pairs() const {
-  const Sample& sample = impl_->run.sample();
+  const Sample& sample = impl_->run->sample();
   std::vector<std::pair<int32_t, int32_t>> all;
   for (int32_t from = 0; from < sample.num_nodes; ++from) {
     for (int32_t to = 0; !sample.sparse() && to < sample.num_nodes; ++to) all.emplace_back(from, to);
@@ -120,13 +137,15 @@ std::vector<std::pair<int32_t, int32_t>> Reasoner::Run::pairs() const {
 }
 
 std::vector<float> Reasoner::Run::get(std::string_view probe) const {
-  return impl_->run.cells(impl_->index(probe));
+  return impl_->run->cells(impl_->index(probe));
 }
 
 void Reasoner::Run::set(std::string_view probe, std::span<const float> values) {
-  impl_->run.set(impl_->index(probe), values);
+  const size_t index = impl_->index(probe);
+  impl_->run->set(index, values);
+  if (impl_->run->probes()[index].stage == Stage::kInput) impl_->judged.reset();
 }
 
-std::vector<float> Reasoner::Run::hidden() const { return impl_->run.hidden().to_host(); }
+std::vector<float> Reasoner::Run::hidden() const { return impl_->run->hidden(); }
 
 }  // namespace napgnn

@@ -23,6 +23,20 @@ HWY_INLINE Tangent sigmoid(Vec x) {
   return {hn::IfThenElse(x < zero(), lower, upper), lower * upper};
 }
 
+/// log(1 + x) for x in [0, 1], as 2 atanh(x / (2 + x)). The first term left out is below 1e-8.
+HWY_INLINE Vec log_one_plus(Vec x) {
+  const Vec s = x / (splat(2) + x);
+  Vec series = splat(2.F / 13);
+#pragma GCC unroll 6
+  for (int odd = 11; odd > 0; odd -= 2)
+    series = hn::MulAdd(series, s * s, splat(2.F / static_cast<float>(odd)));
+  return series * s;
+}
+
+HWY_INLINE Vec softplus(Vec x) {
+  return hn::IfThenZeroElse(x < zero(), x) + log_one_plus(exp_of_nonpositive(hn::Neg(hn::Abs(x))));
+}
+
 /// x times the normal distribution function, whose tail is formula 26.2.17 of Abramowitz and Stegun (error
 /// below 7.5e-8). It shares its one exponential with the density that the slope needs.
 HWY_INLINE Tangent gelu(Vec x) {

@@ -202,21 +202,9 @@ float cross_entropy(const float* logits, int64_t classes, float target, float sc
   return std::log(odds.total) + (odds.top - logits[label]);
 }
 
-/// log(1 + x) for x in [0, 1], as 2 atanh(x / (2 + x)). The first term left out is below 1e-8.
-HWY_INLINE Vec log_one_plus(Vec x) {
-  const Vec s = x / (splat(2) + x);
-  Vec series = splat(2.F / 13);
-#pragma GCC unroll 6
-  for (int odd = 11; odd > 0; odd -= 2)
-    series = hn::MulAdd(series, s * s, splat(2.F / static_cast<float>(odd)));
-  return series * s;
-}
-
 HWY_INLINE Tangent element_loss(Loss loss, Vec logit, Vec target) {
   if (loss == Loss::kBinaryCrossEntropy) {
-    const Vec softplus =
-        hn::IfThenZeroElse(logit < zero(), logit) + log_one_plus(exp_of_nonpositive(hn::Neg(hn::Abs(logit))));
-    return {softplus - logit * target, sigmoid(logit).value - target};
+    return {softplus(logit) - logit * target, sigmoid(logit).value - target};
   }
   const Vec error = logit - target;
   if (loss == Loss::kSquaredError) return {error * error, error + error};

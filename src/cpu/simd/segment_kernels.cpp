@@ -40,6 +40,10 @@ HWY_INLINE Vec evaluate(Formula formula, Vec a, Vec b, Vec c) {
       return hn::IfThenZeroElse(a <= splat(kLeastVariance), hn::Sqrt(a));
     case Formula::kRootSlope:
       return hn::IfThenZeroElse(b == zero(), a / (b + b));
+    case Formula::kProductSum:
+      return hn::MulAdd(a, b, c);
+    case Formula::kGateSlope:
+      return a * (splat(1) - b) * c;
     case Formula::kBlend:
       break;
   }

@@ -2,21 +2,34 @@
 
 #include <optional>
 
-#include "core/fail.hpp"
-#include "napgnn/dataset.hpp"
-#include "reasoning/config.hpp"
+#include "models/reasoner/graph_edges.hpp"
+#include "reasoning/model.hpp"
 
 namespace napgnn {
 
-/// The user's name for a node.
-std::string node_name(const Dataset& data, int64_t node);
+/// The graph and the source on which an answer is judged, with the file's own weights.
+struct Judged {
+  clrs::Adjacency graph;
+  int source = -1;
+};
 
-/// The sample of an algorithm on a user's one graph, with the first frame of its hints and the exact outputs.
+struct GraphProblem {
+  reasoning::Problem problem;
+  /// For an algorithm of the benchmarks. The sample then has the first frame of the hints, and the true
+  /// outputs.
+  std::optional<Judged> judged;
+};
+
+/// A user's one graph as an algorithm's input, with a note for each change that this takes. `source` must be
+/// given exactly if the algorithm has one.
 ///
-/// The graph is brought into the form that the algorithm was trained on, with a note for each change: edges
-/// may be made symmetric, of parallel ones the lightest stays, and weights above 1 are scaled down. `source`
-/// is a node's name, which must be given exactly if the algorithm has a source.
-Sample sample_on_graph(const reasoning::Signature& algorithm, bool sparse, const Dataset& data,
-                       const std::optional<std::string>& source, const Notify& notify);
+/// The inputs of a user's own algorithm come from the columns of their names. Failing that, an edge scalar is
+/// the weights, an edge mask the edges, and a mask_one the source.
+GraphProblem problem_on_graph(const reasoning::Signature& algorithm, const reasoning::Config& config,
+                              const Dataset& data, std::optional<int64_t> source, const Notify& notify);
+
+/// A dense sample in which `pos` rises from 0, pointers of nodes point to themselves, and the rest is 0.
+/// Throws a UsageError if it would not fit in memory.
+Sample blank_sample(const std::vector<Probe>& probes, int64_t num_nodes);
 
 }  // namespace napgnn

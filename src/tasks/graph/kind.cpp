@@ -92,7 +92,7 @@ Kind graph_kind() {
   return {
       .tasks = "graph tasks",
       .model = kGraphModelKind,
-      .recognises = [](const std::string& /*dataset*/) { return true; },
+      .recognises = [](const DataSource& /*data*/) { return true; },
       .train_options = GraphOptions::table(),
       .eval_options = joined({having(own, Option::kForEval), data_options()}),
       .predict_options = joined({outputs, having(own, Option::kForPredict), data_options()}),

@@ -15,6 +15,7 @@ namespace napgnn {
 namespace {
 
 Dataset read_source(DataSource& source, ReadOptions reading, const Notify& notify) {
+  if (source.samples) fail_usage(source.name, " holds an algorithm's samples, and a graph is needed here");
   if (!source.loaded) {
     reading.files_read = source.files_read;
     return load_dataset(source.name, notify, reading);

@@ -6,11 +6,13 @@
 #include "core/fail.hpp"
 #include "core/hash.hpp"
 #include "core/names.hpp"
+#include "core/random.hpp"
 #include "datasets/generators/catalogue.hpp"
 #include "datasets/generators/clrs/sparse.hpp"
 #include "datasets/generators/files/array_file.hpp"
 #include "datasets/generators/files/description.hpp"
 #include "datasets/generators/files/file.hpp"
+#include "models/reasoner/answers.hpp"
 
 namespace napgnn {
 namespace {
@@ -35,6 +37,10 @@ clrs::StoredSplit protocol_split(const clrs::Recipe& recipe, Part part, const Re
     split.options.rewrites.random_pos = part != kTest;
     if (part == kTrain) split.samples = 0;
   }
+  // Only the hinted models read a sort's answer as a cycle.
+  if (!options.processor_kind().is_hinted())
+    split.options.rewrites.permutations = split.options.rewrites.pred_as_input = false;
+  split.options.sampler.single_precision = options.processor_kind().is_discrete();
   split.options.rewrites.drop_hints =
       options.hints == "none";  // Otherwise even a test reads their first frame.
   if (part == kTest) {
@@ -73,12 +79,11 @@ class GeneratorData final : public AlgorithmData {
   bool scored_by_graph() const override { return training_.recipe().sparse; }
   uint64_t fingerprint() const override { return Hash().add(training_.recipe().dataset_name()).value(); }
 
-  std::vector<Sample> batch(int64_t index) const override {
+  std::vector<Sample> batch(int64_t index, int64_t count) const override {
     if (stored_.empty() && training_split_.samples > 0)
       stored_ = training_.first(training_split_.seed, training_split_.samples).samples;
-    std::vector<Sample> samples = stored_.empty()
-                                      ? training_.batch(options_.seed, index, options_.batch_size).samples
-                                      : cycled(stored_, index, options_.batch_size);
+    std::vector<Sample> samples = stored_.empty() ? training_.batch(options_.seed, index, count).samples
+                                                  : cycled(stored_, index, count);
     for (Sample& sample : samples) to_mode(sample);
     return samples;
   }
@@ -115,7 +120,9 @@ class GeneratorData final : public AlgorithmData {
 
 class FileData final : public AlgorithmData {
  public:
-  FileData(SampleSet set, ReasonerOptions options, bool scored_by_graph, bool all_for_test)
+  /// `trained_on` is given for scoring.
+  FileData(Samples set, ReasonerOptions options, bool scored_by_graph,
+           const std::optional<std::string>& trained_on)
       : options_(std::move(options)),
         signature_{set.algorithm, set.probes},
         samples_(std::move(set.samples)),
@@ -124,7 +131,9 @@ class FileData final : public AlgorithmData {
     const size_t tenth = all.size() / 10;
     const size_t train = all.size() - 2 * tenth;
     parts_ = {all.first(train), all.subspan(train, tenth), all.last(tenth)};
-    if (all_for_test) parts_ = {{{}, {}, all}};
+    if (trained_on && *trained_on != std::to_string(fingerprint())) parts_ = {{{}, {}, all}};
+    for (const Sample& sample : parts_[kTrain])
+      by_size_[sample.sparse() ? 0 : sample.num_nodes].push_back(&sample);
   }
 
   const Signature& signature() const override { return signature_; }
@@ -139,8 +148,13 @@ class FileData final : public AlgorithmData {
     return hash.value();
   }
 
-  std::vector<Sample> batch(int64_t index) const override {
-    return cycled(parts_[kTrain], index, options_.batch_size);
+  std::vector<Sample> batch(int64_t index, int64_t count) const override {
+    if (by_size_.size() == 1) return cycled(parts_[kTrain], index, count);
+    Random random(options_.seed, Stream::kBatches, index);
+    const auto& alike = by_size_.at(parts_[kTrain][random.below(std::ssize(parts_[kTrain]))].num_nodes);
+    std::vector<Sample> samples(count);
+    for (Sample& sample : samples) sample = *alike[random.below(std::ssize(alike))];
+    return samples;
   }
 
   void for_each(Part part, int, const std::function<void(Sample)>& visit) const override {
@@ -155,16 +169,23 @@ class FileData final : public AlgorithmData {
   std::vector<Sample> samples_;
   bool scored_by_graph_;
   std::array<std::span<const Sample>, 3> parts_;
+  std::map<int64_t, std::vector<const Sample*>> by_size_;  ///< Those for training.
 };
 
-AlgorithmList file_data(SampleSet set, const std::vector<Probe>& wanted, const ReasonerOptions& options,
-                        bool all_for_test) {
+std::vector<Probe> without_hints(std::vector<Probe> probes) {
+  std::erase_if(probes, [](const Probe& probe) { return probe.stage == Stage::kHint; });
+  return probes;
+}
+
+AlgorithmList file_data(Samples set, const std::vector<Probe>& wanted, const ReasonerOptions& options,
+                        const std::optional<std::string>& trained_on) {
   const auto is_output = [](const Probe& probe) { return probe.stage == Stage::kOutput; };
   const bool by_graph =
       set.samples.front().sparse() && std::count_if(set.probes.begin(), set.probes.end(), is_output) == 1;
-  clrs::conform(set, wanted, options.mode == "sparse");
+  const Signature known = {set.algorithm, wanted};
+  set = fitted(std::move(set), known, options.mode == "sparse", true);
   AlgorithmList list;
-  list.push_back(std::make_unique<FileData>(std::move(set), options, by_graph, all_for_test));
+  list.push_back(std::make_unique<FileData>(std::move(set), options, by_graph, trained_on));
   return list;
 }
 
@@ -176,14 +197,17 @@ bool is_reasoning_data(const std::string& dataset) {
          !parse_description(dataset, ArrayFileReader(dataset).description()).probes.empty();
 }
 
-ReasoningSource::ReasoningSource(const std::string& dataset) {
-  if (!is_reasoning_data(dataset))
+ReasoningSource::ReasoningSource(const DataSource& data) : file_(data.samples) {
+  const std::string& dataset = data.name;
+  if (file_) {
+    check_samples(*file_, true);
+  } else if (data.loaded || !is_reasoning_data(dataset)) {
     fail_usage(dataset, " is neither an algorithm, such as clrs:bfs, nor a file of an algorithm's samples");
-  if (!names_algorithms(dataset)) {
-    file_ = std::make_shared<SampleSet>(std::get<SampleSet>(read_generated(dataset)));
-    if (file_->samples.empty()) fail(dataset, "it has no samples");
-    return;
+  } else if (!names_algorithms(dataset)) {
+    file_ = std::make_shared<Samples>(std::get<Samples>(read_generated(dataset)));
   }
+  if (file_ && file_->samples.empty()) fail(dataset, "it has no samples");
+  if (file_) return;
   std::istringstream parts(dataset);
   std::string suite;
   for (std::string part; std::getline(parts, part, ',');) {
@@ -203,6 +227,11 @@ bool ReasoningSource::sparse() const {
                      [](const std::string& generator) { return recipe_of(generator).sparse; });
 }
 
+bool ReasoningSource::has_only_outputs() const {
+  return file_ && !sparse() && file_->longest() == 1 &&
+         std::ranges::count(file_->probes, Stage::kHint, &Probe::stage) == 0;
+}
+
 AlgorithmList ReasoningSource::generated(const ReasonerOptions& options) const {
   AlgorithmList list;
   for (const std::string& generator : generators_)
@@ -211,15 +240,20 @@ AlgorithmList ReasoningSource::generated(const ReasonerOptions& options) const {
 }
 
 AlgorithmList ReasoningSource::for_training(const ReasonerOptions& options) const {
-  return file_ ? file_data(*file_, file_->probes, options, false) : generated(options);
+  if (!file_) return generated(options);
+  return file_data(*file_,
+                   options.processor_kind().is_hinted() ? file_->probes : without_hints(file_->probes),
+                   options, std::nullopt);
 }
 
 AlgorithmList ReasoningSource::for_scoring(const ReasonerOptions& options,
-                                           const std::vector<Signature>& known) const {
+                                           const std::vector<Signature>& known,
+                                           const std::string& trained_on) const {
   if (!file_) return generated(options);
-  const auto match = std::find_if(known.begin(), known.end(),
-                                  [&](const Signature& one) { return one.name == file_->algorithm; });
-  return file_data(*file_, match == known.end() ? file_->probes : match->probes, options, true);
+  const auto match = std::ranges::find(known, file_->algorithm, &Signature::name);
+  // A discrete model finds what it needs by name, and its own probes lack those that tell of one-way edges.
+  const bool as_they_are = match == known.end() || options.processor_kind().is_discrete();
+  return file_data(*file_, as_they_are ? without_hints(file_->probes) : match->probes, options, trained_on);
 }
 
 }  // namespace napgnn

@@ -2,7 +2,6 @@
 
 #include "core/names.hpp"
 #include "datasets/generators/clrs/sampler.hpp"
-#include "reasoning/config.hpp"
 
 namespace napgnn {
 
@@ -47,6 +46,15 @@ const OptionFields<ReasonerOptions>& ReasonerOptions::fields() {
                {&O::teacher_forcing,
                 {"teacher_forcing", "The chance that a training step reads the true hints", 0, {0, 1}}},
                {&O::triplet_features, {"triplet_features", "Width of the triplets", kShapesModel, {1, 1024}}},
+               {&O::loops,
+                {"loops", "Of a witness model; training takes from half as many", kFromInit, {1, 10000}}},
+               {&O::loops_per_node,
+                {"loops_per_node",
+                 "It takes at least so many for each node; -1 leaves that to the algorithm",
+                 kFromInit,
+                 {-1, 100}}},
+               {&O::average,
+                {"average", "It keeps the mean of its weights over this last share of the steps", 0, {0, 1}}},
                {&O::nodes, {"nodes", "The size for training and validation; 0 for the protocol's"}},
                {&O::val_every, {"val_every", "Steps between validations", 0, {1}}},
                {&O::val_samples,
@@ -63,6 +71,19 @@ const OptionFields<ReasonerOptions>& ReasonerOptions::fields() {
                  {},
                  one_of({std::begin(clrs::kFamilyNames), std::end(clrs::kFamilyNames)})}}});
   return fields;
+}
+
+reasoning::Config ReasonerOptions::model_config() const {
+  return {processor,
+          aggregator,
+          hints,
+          hint_feedback,
+          dim,
+          heads,
+          triplet_features,
+          static_cast<float>(epsilon),
+          mode == "sparse",
+          loops};
 }
 
 }  // namespace napgnn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reasoning/config.hpp"
 #include "train/options.hpp"
 
 namespace napgnn {
@@ -12,6 +13,8 @@ struct ReasonerOptions : TrainOptions {
   std::string hint_feedback = "soft";
   double teacher_forcing = 0;
   int64_t triplet_features = 8;
+  int64_t loops = 8;
+  double loops_per_node = -1;
   int64_t nodes = 0;
   int64_t val_every = 50;
   int64_t val_samples = -1;
@@ -19,6 +22,9 @@ struct ReasonerOptions : TrainOptions {
   std::string family = "er";
 
   static const OptionFields<ReasonerOptions>& fields();
+
+  const reasoning::ProcessorKind& processor_kind() const { return model_config().kind(); }
+  reasoning::Config model_config() const;
 };
 
 }  // namespace napgnn

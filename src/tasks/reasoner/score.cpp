@@ -5,16 +5,13 @@
 
 #include "core/names.hpp"
 #include "core/text.hpp"
-#include "datasets/generators/clrs/rewrites.hpp"
 #include "datasets/generators/salsa/salsa.hpp"
 #include "models/reasoner/reasoner_file.hpp"
-#include "reasoning/inference.hpp"
+#include "reasoning/sample_batch.hpp"
 #include "train/run_folder.hpp"
 
 namespace napgnn {
 namespace {
-
-using reasoning::Reasoner;
 
 /// A chunk closes once it has this many cells of its widest probe, unless one sample alone has more.
 constexpr int64_t kChunkCells = 32768;
@@ -44,21 +41,9 @@ std::vector<clrs::NamedScore> pooled_metrics(const AlgorithmData& data, const cl
   return {{name, sum / count}};
 }
 
-size_t index_in(const Reasoner& model, const reasoning::Signature& signature) {
-  const std::vector<std::string> known = names_of(model.algorithms());
-  const size_t index = std::find(known.begin(), known.end(), signature.name) - known.begin();
-  if (index == known.size()) fail(signature.name, "the model was not trained on it, but on ", join(known));
-  const std::vector<Probe>& wanted = model.algorithms()[index].probes;
-  if (!clrs::same_probes(wanted, signature.probes)) {
-    fail(signature.name, "the data has the probes ", join(names_of(signature.probes)),
-         "; the model was trained on ", join(names_of(wanted)));
-  }
-  return index;
-}
-
-AlgorithmScore score_algorithm(const Reasoner& model, const AlgorithmData& data, Part part, int size) {
+AlgorithmScore score_algorithm(const reasoning::Model& model, const AlgorithmData& data, Part part,
+                               int size) {
   const std::vector<Probe>& probes = data.signature().probes;
-  const size_t algorithm = index_in(model, data.signature());
   AlgorithmScore result = {data.signature().name};
   clrs::Score pooled(probes);
   std::optional<salsa::Score> by_graph;
@@ -68,13 +53,14 @@ AlgorithmScore score_algorithm(const Reasoner& model, const AlgorithmData& data,
   int64_t cells = 0;
   const auto flush = [&] {
     if (chunk.empty()) return;
-    const std::vector<reasoning::Answer> answers = reasoning::predict(model, algorithm, chunk);
+    const std::vector<reasoning::Answer> answers = model.predict(data.signature(), chunk);
     for (size_t i = 0; i < chunk.size(); ++i)
       by_graph ? by_graph->add(chunk[i], answers[i]) : pooled.add(chunk[i], answers[i]);
     chunk.clear();
     cells = 0;
   };
   data.for_each(part, size, [&](Sample sample) {
+    if (!sample.sparse() && !chunk.empty() && chunk.back().num_nodes != sample.num_nodes) flush();
     int64_t widest = sample.num_edges();
     for (size_t i = 0; i < probes.size(); ++i) {
       widest = std::max(widest, reasoning::SampleBatch::elements(probes[i], sample));
@@ -109,8 +95,8 @@ std::string metric_of(const AlgorithmList& data) {
   return alike ? first : "mean_score";
 }
 
-std::vector<AlgorithmScore> score_algorithms(const Reasoner& model, const AlgorithmList& data, Part part,
-                                             int size) {
+std::vector<AlgorithmScore> score_algorithms(const reasoning::Model& model, const AlgorithmList& data,
+                                             Part part, int size) {
   std::vector<AlgorithmScore> scores;
   try {
     for (const auto& algorithm : data) {
@@ -139,11 +125,13 @@ Json evaluate_reasoner(ModelRequest request) {
     }
   }
   const std::string& dataset = request.data.name;
-  const Reasoner model = load_reasoner(request.backend, request.model);
+  const std::unique_ptr<reasoning::Model> loaded = load_reasoner(request.backend, request.model);
+  const reasoning::Model& model = *loaded;
   Options stored = stored_options(request.model);
   if (stored["test_samples"] == "0") stored.erase("test_samples");  // Training put the test off until now.
+  stored["hints"] = model.config().hints;
   const ReasonerOptions options = with_options(ReasonerOptions(), overlay(stored, request.options));
-  const ReasoningSource source(dataset);
+  const ReasoningSource source(request.data);
   if (source.sparse() && !model.config().sparse)
     fail(dataset, "it is sparse, and the model was trained in dense mode");
   if (source.is_file() && !sizes.empty())
@@ -151,7 +139,8 @@ Json evaluate_reasoner(ModelRequest request) {
   if (request.options.contains("family") && (source.is_file() || !source.sparse()))
     fail_usage("--family applies only to salsa: data");
   if (options.test_samples == 0 && !sizes.empty()) fail_usage("--nodes needs more than 0 --test-samples");
-  const AlgorithmList data = source.for_scoring(options, model.algorithms());
+  const AlgorithmList data =
+      source.for_scoring(options, model.algorithms(), value_of(request.model.metadata, kTrainedOnKey));
 
   Scores scores = {metric_of(data)};
   for (const Part part : {kTrain, kVal}) {

@@ -2,11 +2,14 @@
 
 #include "datasets/generators/clrs/score.hpp"
 #include "model_file/tensor_file.hpp"
-#include "reasoning/reasoner.hpp"
+#include "reasoning/model.hpp"
 #include "tasks/kinds.hpp"
 #include "tasks/reasoner/data.hpp"
 
 namespace napgnn {
+
+/// In the metadata of a model that was trained on a file: the fingerprint of its samples.
+inline constexpr const char* kTrainedOnKey = "trained_on";
 
 /// One algorithm's result on one set of samples.
 struct AlgorithmScore {
@@ -25,7 +28,7 @@ std::string metric_of(const AlgorithmList& data);
 
 /// Each algorithm's score on the part, or none if it has no samples. They are run in chunks of bounded size.
 /// Throws Diverged for outputs that are not finite.
-std::vector<AlgorithmScore> score_algorithms(const reasoning::Reasoner& model, const AlgorithmList& data,
+std::vector<AlgorithmScore> score_algorithms(const reasoning::Model& model, const AlgorithmList& data,
                                              Part part, int size = 0);
 
 std::optional<double> mean_score(const std::vector<AlgorithmScore>& scores);

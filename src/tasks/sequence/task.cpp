@@ -231,7 +231,7 @@ Kind sequence_kind() {
   return {
       .tasks = "sequence tasks",
       .model = kSequenceModelKind,
-      .recognises = is_sequence_task,
+      .recognises = [](const DataSource& data) { return !data.in_memory() && is_sequence_task(data.name); },
       .train_options = table,
       .eval_options = having(table, Option::kForEval),
       .open = open_sequences,

@@ -99,6 +99,7 @@ T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = emulator::k
 /// Blocks run one after another, so each sees what the earlier ones wrote.
 inline void __threadfence() {}
 
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
 inline int atomicAdd(int* total, int amount) { return (*total += amount) - amount; }

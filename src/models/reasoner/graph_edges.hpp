@@ -1,0 +1,24 @@
+#pragma once
+
+// A user's edges, as an algorithm follows them.
+
+#include "core/fail.hpp"
+#include "datasets/generators/clrs/sampler.hpp"
+#include "napgnn/dataset.hpp"
+
+namespace napgnn {
+
+/// The user's name for a node.
+std::string node_name(const Dataset& data, int64_t node);
+/// Throws a UsageError if there is none.
+int64_t node_named(const Dataset& data, const std::string& name);
+
+enum class Weights { kNone, kPositive, kNotNegative, kNotZero };
+
+/// With the file's own weights. Of parallel edges the lightest stays. Throws Error for a weight that is not
+/// finite or not of that kind, and for a cycle where the shape forbids it.
+clrs::Adjacency edges_of(const Dataset& data, clrs::GraphShape shape, Weights weights, const Notify& notify);
+
+int64_t count_one_way(const clrs::Adjacency& graph);
+
+}  // namespace napgnn
