@@ -137,7 +137,9 @@ def evaluate(model: Run | Path, data: Dataset | Samples | Path, **options: objec
     return run_command("eval", [model.folder if isinstance(model, Run) else model, data], options)
 
 
-def predict(model: Run | Path, data: Dataset | Path, *, out: Path, progress: Progress | None = None, **options: object) -> Results:
+def predict(
+    model: Run | Path, data: Dataset | Path, *, out: Path, progress: Progress | None = None, **options: object
+) -> Results:
     """Writes the files of `napgnn predict`. Model.predict() gives arrays instead."""
     arguments = [model.folder if isinstance(model, Run) else model, data]
     return run_command("predict", arguments, {**options, "out": out}, progress)
@@ -181,7 +183,7 @@ def generate(
 ) -> Results:
     """A batch of an algorithm such as "clrs:bfs": the arrays that `napgnn generate` writes, by name.
 
-    The sampler's options are keywords too, such as edge_probability=[0.1, 0.5], random_pos=True or family="ws".
+    The sampler's options are keywords too, such as edge_probability=[0.1, 0.5] or random_pos=True.
     What is None comes from the benchmark's split `part`. With `out` it writes that file instead.
     """
     options = {"no_hints": not hints, **options, "samples": samples, "part": part}

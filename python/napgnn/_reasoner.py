@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._dataset import Dataset, to_native
-from ._errors import UsageError
 from ._options import Path, warn_of
 from ._samples import Probe, Samples, Values
 
@@ -103,8 +102,6 @@ class Reasoner:
 
     def start(self, graph: Dataset, source: int | str | None = None, *, algorithm: str = "") -> ReasonerRun:
         """On a graph, as `napgnn predict` does. `source` is a node's position, or as a string its name."""
-        if not isinstance(graph, Dataset):
-            raise UsageError(f"the graph is a {type(graph).__name__}; napgnn.load() reads a file into a Dataset")
         if isinstance(source, str):
             native = self._native.start_from(to_native(graph), source, algorithm)
         else:

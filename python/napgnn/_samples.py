@@ -87,7 +87,9 @@ class Samples:
         counts = {name: len(array) for name, array in arrays.items()}
         if len(set(counts.values())) != 1:
             raise UsageError(f"the arrays must have as many samples each, and have {counts}")
-        return self._add_all(dict(zip(arrays, one, strict=True)) for one in zip(*arrays.values(), strict=True))
+        return self._add_all(
+            dict(zip(arrays, one, strict=True)) for one in zip(*arrays.values(), strict=True)
+        )
 
     def draw(
         self,

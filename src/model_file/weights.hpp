@@ -5,8 +5,8 @@
 
 namespace napgnn {
 
-/// Every kind of model shares it; the metadata's `kind` tells them apart. Only graph networks need version 2,
-/// so the others are written as version 1.
+/// Every kind of model shares it; the metadata's `kind` tells them apart. Sequence networks and hinted
+/// reasoners need nothing of version 2, so they are written as version 1.
 inline constexpr FileFormat kModelFormat = {"napgnn model", 2};
 
 inline constexpr const char* kModelFileName = "model.safetensors";

@@ -10,7 +10,8 @@ namespace napgnn {
 struct Config {
   Options values;
   const OptionTable* table = nullptr;  ///< Gives their order and types. Any others follow, as text.
-  /// Of the config, model and checkpoint files. Version 2 adds the data plan, so only graph tasks need it.
+  /// Of the config, model and checkpoint files. Version 2 adds the data plan, and witness and discrete
+  /// reasoners.
   int format_version = 1;
 };
 

@@ -153,6 +153,7 @@ Options RunFolder::resumed_options(const OptionTable& table, const Options& give
       stored.merge(Json::parse(model.text("encoding")).value("data_settings", Options()));
   }
   const bool rate_ignores_length = stored["schedule"] == "constant" && stored["warmup"] == "0";
+  const bool averages = value_of(stored, "average", "0") != "0";
   Options wanted = given;
   for (const auto& [name, value] : given) {
     const Option& option = find_named(table, "option", name);
@@ -161,12 +162,15 @@ Options RunFolder::resumed_options(const OptionTable& table, const Options& give
     if (value == "auto" && !old.empty()) wanted.erase(name);
     // The digest of the data will show whether an option of the data changed anything.
     if (value == old || value == "auto" || (value == "false" && old.empty()) ||
-        option.has(Option::kFreeOnResume | Option::kOfData) || (is_length && rate_ignores_length)) {
+        option.has(Option::kFreeOnResume | Option::kOfData) ||
+        (is_length && rate_ignores_length && !averages)) {
       continue;
     }
     fail_usage(checkpoint.path, ": cannot resume with ", flag_of(name), " ", value, ": the run ",
                old.empty() ? "was not given it" : "had " + old,
-               is_length ? ", and its learning rate follows its length" : "");
+               !is_length            ? ""
+               : rate_ignores_length ? ", and the steps that it averages follow its length"
+                                     : ", and its learning rate follows its length");
   }
   return overlay(std::move(stored), wanted);
 }

@@ -78,17 +78,48 @@ TEST_CASE("the frozen reasoner still runs, on a user's graph too") {
 
   write_file(folder / "g.content", "ann 1 x\nbob 1 x\n=cy 1 x\ndi 1 x\n");
   write_file(folder / "g.cites", "ann bob\nbob =cy\nbob di\n");
-  const Words files = {model,         folder / "g.content", "--out",  folder / "out.csv",
-                       "--hints-out", folder / "hints.csv", "--force"};
+  const Words files = {model,         folder / "g.content", "--out",   folder / "out.csv",
+                       "--hints-out", folder / "hints.csv", "--force", "--undirected"};
   const auto settled = json_of(call("predict --source di", files));
   CHECK(settled["stopped"] == "settled");
   CHECK(settled["exact_rows"] == 4);
-  CHECK(read_file(folder / "out.csv") == "node,pi\nann,bob\nbob,di\n'=cy,bob\ndi,di\n");
+  CHECK(read_file(folder / "out.csv") == "node,pi,true_pi\nann,bob,bob\nbob,di,di\n'=cy,bob,bob\ndi,di,di\n");
   CHECK_THAT(read_file(folder / "hints.csv"),
              Mentions("1,reach_h,ann,,0\n") && Mentions("2,reach_h,ann,,1\n"));
   const auto cut_short = json_of(call("predict --source di --max-steps 1", files));
   CHECK(cut_short["stopped"] == "max_steps");
   CHECK(cut_short["steps"] == 1);
+  CHECK(settled["correct"] == true);
+}
+
+TEST_CASE("a witness model gives every type of output, and resumes to the same bits") {
+  const TempFolder folder;
+  const std::string run =
+      "clrs:insertion_sort,lcs_length,matrix_chain_order,bridges,segments_intersect,binary_search "
+      "--processor witness --nodes 5 --loops 2 --schedule constant --warmup 0 --average 0 --val-every 6 "
+      "--test-samples 0 "
+      "--dim 8 --batch-size 1 --val-samples 4 --steps ";
+  json_of(call("train " + run + "6", {"--out", folder / "parts"}));
+  json_of(call("train " + run + "12", {"--out", folder / "parts", "--resume"}));
+  json_of(call("train " + run + "12", {"--out", folder / "whole"}));
+  CHECK(same_file(folder, "parts/checkpoint.safetensors", "whole/checkpoint.safetensors"));
+}
+
+TEST_CASE("the frozen discrete model finds the routes, and draws its steps") {
+  const TempFolder folder;
+  write_file(folder / "g.csv", "source,target,weight\na,</script>,2\n</script>,c,0\na,c,7\nd,a,1\n");
+  const auto results =
+      json_of(call("predict --source a", {fixture_path("runs/discrete-v2.safetensors"), folder / "g.csv",
+                                          "--out", folder / "out.csv", "--hints-out", folder / "hints.csv",
+                                          "--page", folder / "page.html"}));
+  CHECK(results["correct"] == true);
+  CHECK(results["cost"] == 4);
+  CHECK(results["stopped"] == "settled");
+  CHECK(read_file(folder / "out.csv") ==
+        "node,pi,true_pi\na,a,a\n</script>,a,a\nc,</script>,</script>\nd,d,d\n");
+  CHECK_THAT(read_file(folder / "hints.csv"),
+             Mentions("1,value,c,,7\n") && Mentions("2,value,c,,2\n") && !Mentions("2,value,d"));
+  CHECK_THAT(read_file(folder / "page.html"), Mentions(R"(["a","\u003c/script>","c","d"])"));
 }
 
 TEST_CASE("what does not apply to a kind of task is refused") {
@@ -100,6 +131,9 @@ TEST_CASE("what does not apply to a kind of task is refused") {
   refused("clrs:bfs --processor gat --aggregator nap", "needs a message-passing processor");
   refused("clrs:minimum --mode sparse", "it has no input 'adj'");
   refused("clrs:topological_sort --mode sparse", "'topo_h' leaves the edges");
+  refused("salsa:bfs --processor witness", "try --processor discrete");
+  refused("clrs:bfs --processor witness --aggregator nap", "does not apply to --processor witness");
+  refused("clrs:bridges --processor discrete", "has no states for bridges");
   refused("salsa:bfs --mode dense", "does not apply to sparse data");
 }
 

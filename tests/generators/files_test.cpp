@@ -17,7 +17,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-Samples read_samples(const std::filesystem::path& path) { return std::get<Samples>(read_generated(path)); }
+Samples samples_in(const std::filesystem::path& path) { return std::get<Samples>(read_generated(path)); }
 
 bool same(const Samples& a, const Samples& b) {
   return a.algorithm == b.algorithm && a.probes == b.probes && a.samples == b.samples;
@@ -47,7 +47,7 @@ struct HandMade {
     file.write("input_s", source);
     file.write("output_pi", pi);
     file.commit(description);
-    return read_samples(folder / "mine.npz");
+    return samples_in(folder / "mine.npz");
   }
 };
 
@@ -61,7 +61,7 @@ TEST_CASE("every algorithm's file loads as the samples that were written") {
       for (const char* name : {"samples.h5", "samples.npz"}) {
         CAPTURE(recipe.dataset_name(), name);
         write_samples(generator, 9, 3, folder / name);
-        CHECK(same(read_samples(folder / name), generator.first(9, 3)));
+        CHECK(same(samples_in(folder / name), generator.first(9, 3)));
       }
     }
   }
@@ -90,7 +90,7 @@ TEST_CASE("a task's file loads as the sequences that were written, over several 
 
 TEST_CASE("files of version 1 still load, and their seeds still give the same samples") {
   const auto values_match = [](const char* file, const char* dataset) {
-    return read_samples(fixture_path(file)).samples ==
+    return samples_in(fixture_path(file)).samples ==
            generator_of(dataset, {.sizes = {6}}).first(7, 2).samples;
   };
   CHECK(values_match("generated/lcs_length.v1.h5", "clrs:lcs_length"));
@@ -213,7 +213,7 @@ TEST_CASE("a user's algorithm must repeat itself, and keep its number of nodes")
 TEST_CASE("the example's algorithm sorts, and its file is a data set") {
   const TempFolder folder;
   REQUIRE(std::system(("'" NAPGNN_SELECTION_SORT "' '" + folder / "sorts.h5" + "'").c_str()) == 0);
-  const Samples ours = read_samples(folder / "sorts.h5");
+  const Samples ours = samples_in(folder / "sorts.h5");
   const Samples built_in = generator_of("clrs:heapsort").first(1, 1000);  // It draws the same keys.
   REQUIRE(ours.samples.size() == 1000);
   CHECK(std::equal(

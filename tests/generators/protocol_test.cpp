@@ -240,7 +240,10 @@ TEST_CASE("a mistake in a user's algorithm is named") {
     CHECK_THROWS_WITH(trace_with(body), Mentions("mine: ") && Mentions(cause));
   };
   CHECK_NOTHROW(trace_with([](Trace& trace, int) { trace.frame(); }));
-  CHECK_THROWS_WITH(trace_with([](Trace&, int) {}), Mentions("recorded no frame"));
+  CHECK_NOTHROW(trace_with([](Trace&, int) {}));
+  const int first = 0;
+  CHECK_THROWS_WITH(trace_with([&](Trace& t, int) { t.hint("x", kOneNode, &first, ""); }),
+                    Mentions("recorded no frame"));
   refuses("'x' has 2 values; expected 1", [&](Trace& t, int) { t.hint("x", kNodeMask, &two, ""); });
   refuses("'x' holds 7; expected a whole number from 0 to 2",
           [&](Trace& t, int) { t.hint("x", kOneNode, &far, ""); });

@@ -33,3 +33,14 @@ def test_a_sweep_of_the_first_data_plan_goes_on_under_it(tmp_path):
     assert [float(results[name][0]) for name in ("train", "test", "parameters")] == pytest.approx(
         [4 / 9, 0.5, 338]
     )
+
+
+def test_version_2_of_a_witness_run_scores_and_resumes(tmp_path):
+    run = shutil.copytree(RUNS / "witness-v2", tmp_path / "run")
+    algorithms = "clrs:task_scheduling,mst_prim,lcs_length,binary_search,segments_intersect"
+    scores = [
+        row["micro_f1"]
+        for row in command("eval", run, algorithms, "--nodes", 8, "--test-samples", 64)["tests"]
+    ]
+    assert scores == pytest.approx([0.951, 0.695, 0.975, 1.0, 0.625], abs=0.02)
+    assert command("train", algorithms, "--out", run, "--resume")["loss"] == pytest.approx(0.7054, abs=0.02)

@@ -15,3 +15,9 @@ target_link_libraries(bench_latency PRIVATE napgnn::napgnn)
 
 add_executable(bench_initialisation_study initialisation_study.cpp)
 target_link_libraries(bench_initialisation_study PRIVATE napgnn_cpu napgnn_sweep)
+
+add_executable(bench_witness witness_napgnn.cpp)
+target_link_libraries(bench_witness PRIVATE napgnn_models napgnn_generators)
+
+add_executable(bench_discrete discrete.cpp)
+target_link_libraries(bench_discrete PRIVATE napgnn_api napgnn_generators Boost::headers)

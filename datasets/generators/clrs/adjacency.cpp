@@ -1,6 +1,7 @@
 #include "datasets/generators/clrs/adjacency.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace napgnn::clrs {
@@ -62,17 +63,26 @@ const Arc* Adjacency::find(int from_node, int to) const {
 }
 
 Adjacency Adjacency::closed() const {
-  std::vector<Edge> all;
-  all.reserve(arcs_.size() + num_nodes());
+  std::vector<int64_t> ends(offsets_.size());
+  for (const Arc& arc : arcs_) ++ends[arc.to + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Arc> reversed(arcs_.size());
   for (int u = 0; u < num_nodes(); ++u) {
-    all.push_back({u, u, 1});
-    for (const auto& [v, weight] : from(u)) {
-      if (v == u) continue;
-      all.push_back({u, v, weight});
-      if (find(v, u) == nullptr) all.push_back({v, u, weight});
-    }
+    for (const Arc& arc : from(u)) reversed[ends[arc.to]++] = {u, arc.weight};
   }
-  return of_arcs(num_nodes(), all);
+  Adjacency graph;
+  graph.arcs_.reserve(arcs_.size() + num_nodes());
+  std::vector<Arc> row;
+  for (int u = 0; u < num_nodes(); ++u) {
+    // Of equal elements a union takes that of its first range.
+    const std::span<const Arc> back(reversed.data() + (u > 0 ? ends[u - 1] : 0), reversed.data() + ends[u]);
+    row.clear();
+    std::ranges::set_union(from(u), back, std::back_inserter(row), {}, &Arc::to, &Arc::to);
+    std::ranges::set_union(std::array{Arc{u, 1}}, row, std::back_inserter(graph.arcs_), {}, &Arc::to,
+                           &Arc::to);
+    graph.offsets_.push_back(std::ssize(graph.arcs_));
+  }
+  return graph;
 }
 
 Square<double> Adjacency::weights() const {

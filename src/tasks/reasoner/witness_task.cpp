@@ -12,7 +12,7 @@ ReasonerOptions witness_defaults(const ReasoningSource& source, const ReasonerOp
   ReasonerOptions options = {{.aggregator = "max",
                               .dim = 32,
                               .lr = 0.008,
-                              .weight_decay = 0.01,
+                              .weight_decay = 0.1,
                               .schedule = "cosine",
                               .warmup = 0.02,
                               .clip = 1,
@@ -52,6 +52,8 @@ class WitnessTask final : public ReasoningTask {
   WitnessTask(Backend& backend, const ReasoningSource& source, ReasonerOptions options,
               const TensorFile* init)
       : ReasoningTask(source, std::move(options)) {
+    if (options_.patience > 0 && options_.average > 0)
+      fail_usage("--patience needs --average 0, since the mean of the last steps is kept, and not the best");
     const std::unique_ptr<reasoning::Model> start = init != nullptr ? load_reasoner(backend, *init) : nullptr;
     std::vector<Reading> readings;
     for (const auto& one : data_) {
