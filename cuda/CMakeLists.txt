@@ -1,6 +1,6 @@
 # The tests' emulator compiles these same files for the host.
 set(sources adam.cu adjacency.cu attention.cu complete.cu edge_network.cu formulas.cu jobs.cu losses.cu pairs.cu
-  pooling.cu rows.cu scoring.cu variance.cu witness.cu blas.cpp cuda_backend.cpp dense.cpp job_queue.cpp row_chain.cpp
+  columns.cu pooling.cu rows.cu scoring.cu variance.cu witness.cu blas.cpp cuda_backend.cpp dense.cpp job_queue.cpp row_chain.cpp
   stream.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
 set(NAPGNN_CUDA_SOURCES ${paths} PARENT_SCOPE)

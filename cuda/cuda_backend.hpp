@@ -85,6 +85,9 @@ class CudaBackend final : public Backend, Scorer {
   void attend_complete_backward(const CompleteAttention& attention, ConstView d_out,
                                 const CompleteGrads& grads) override;
 
+  void column_dots(ConstView x, const float* center, ConstView y, float* out) override;
+  void mix_columns(const ColumnMix& mix, View out) override;
+  void scale_rows(ConstView x, const float* factors, View out) override;
   void elementwise(Formula formula, FormulaInputs in, int64_t count, float* out) override;
   void edge_network(const EdgeNetwork& network, const Adjacency& incoming, View out) override;
   void edge_network_backward(const EdgeNetwork& network, const Adjacency& incoming, const Adjacency& outgoing,

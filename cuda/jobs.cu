@@ -9,7 +9,7 @@ namespace {
 
 NAPGNN_DEVICE float evaluate(Formula formula, float a, float b, float c) {
   if (formula == Formula::kNegative) return -a;
-  if (formula == Formula::kExp) return expf(a);
+  if (formula == Formula::kExp || formula == Formula::kAnyExp) return expf(a);
   if (formula == Formula::kSigmoid) return sigmoid(a).value;
   if (formula == Formula::kProduct) return a * b;
   if (formula == Formula::kLeaky) return b < 0 ? a * kLeakySlope : a;
@@ -23,6 +23,10 @@ NAPGNN_DEVICE float evaluate(Formula formula, float a, float b, float c) {
   if (formula == Formula::kTanhSlope) return a * (1 - b * b);
   if (formula == Formula::kRoot) return a <= kLeastVariance ? 0.F : sqrtf(a);
   if (formula == Formula::kRootSlope) return b == 0 ? 0.F : a / (b + b);
+  if (formula == Formula::kQuotient) return a / b;
+  if (formula == Formula::kClamp) return a < b ? b : a > c ? c : a;
+  if (formula == Formula::kIfLess) return b < c ? a : 0.F;
+  if (formula == Formula::kInverseRootSlope) return -0.5F * a * b * b * b;
   return fmaf(a, b, (1 - a) * c);
 }
 

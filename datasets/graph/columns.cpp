@@ -40,6 +40,27 @@ void select_rows(Column& column, const std::vector<int64_t>& rows, float fill) {
   if (!column.doubles.empty()) column.doubles = gather(column.doubles, column.width, rows, double{fill});
 }
 
+int64_t node_named(const Dataset& data, const std::string& name) {
+  for (int64_t node = 0; node < data.num_nodes(); ++node) {
+    if (id_at(data.node_ids, node) == name) return node;
+  }
+  // Many formats number their nodes, and keep the names that people know in a column.
+  std::vector<int64_t> found;
+  for (const Column& column : data.node_columns) {
+    const auto code = std::ranges::find(column.categories, name) - column.categories.begin();
+    for (int64_t node = 0; node < std::ssize(column.codes); ++node) {
+      if (column.codes[node] == code && (found.empty() || found.front() != node)) found.push_back(node);
+    }
+  }
+  if (found.size() == 1) return found.front();
+  if (!found.empty()) {
+    fail_usage(data.source, " has several nodes called '", name, "'; give an id, such as '",
+               id_at(data.node_ids, found[0]), "' or '", id_at(data.node_ids, found[1]), "'");
+  }
+  fail_usage(data.source, " has no node '", name, "'",
+             data.num_nodes() > 0 ? concat("; its first is '", id_at(data.node_ids, 0), "'") : "");
+}
+
 int64_t feature_width(const std::vector<Column>& columns) {
   int64_t width = 0;
   for (const Column& column : columns) {

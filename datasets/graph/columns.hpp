@@ -104,6 +104,10 @@ inline std::string id_at(const std::vector<std::string>& ids, int64_t row) {
   return ids.empty() ? std::to_string(row) : ids[row];
 }
 
+/// The node with that id, or else the one that has that text in a column. Throws a UsageError if there is
+/// none.
+int64_t node_named(const Dataset& data, const std::string& name);
+
 /// The rows from `first` to `end` in the order of their ids, in which 2 comes before 10.
 std::vector<int64_t> id_order(const std::vector<std::string>& ids, int64_t first, int64_t end);
 

@@ -81,6 +81,11 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias = {});
 Tensor add(const Tensor& a, const Tensor& b);
 Tensor subtract(const Tensor& a, const Tensor& b);
 Tensor multiply(const Tensor& a, const Tensor& b);
+Tensor divide(const Tensor& a, const Tensor& b);
+Tensor exp(const Tensor& x);
+Tensor scale(const Tensor& x, float factor);
+/// out[i] = factors[i] * x[i], for a column of factors.
+Tensor scale_rows(const Tensor& x, const Tensor& factors);
 Tensor concat_columns(const Tensor& left, const Tensor& right);
 /// out[i] = x[rows[i]]
 Tensor pick_rows(const Tensor& x, std::span<const int32_t> rows);
@@ -92,6 +97,12 @@ Tensor dropout(const Tensor& x, float rate, uint64_t key);
 
 /// Over each receiver's senders: "sum", "mean", "max" or "min". A receiver with none gets 0.
 Tensor pool(const Graph& graph, const Tensor& x, const std::string& reducer);
+
+/// A row for each edge: that of its sender, or of its receiver.
+Tensor from_senders(const Graph& graph, const Tensor& x);
+Tensor from_receivers(const Graph& graph, const Tensor& x);
+/// As pool(), over a row for each edge.
+Tensor pool_edges(const Graph& graph, const Tensor& messages, const std::string& reducer);
 
 /// "nap", "softmax" or "non". q is [receivers, width], k and v [senders, width], gain and bias [1, heads].
 Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
@@ -163,8 +174,26 @@ using Layer = std::function<Tensor(const Graph& graph, const Tensor& x)>;
 using MakeLayer = std::function<Layer(Parameters& parameters, const std::string& prefix, int64_t width)>;
 
 /// Adds an aggregator for training, comparing and loading models. Call it before any of those begins.
-/// The layer sees no inputs or weights of edges. On directed data its graph holds each edge both ways, and
-/// napgnn adds a term to its result that tells the two sides apart.
+/// The layer sees no inputs or weights of edges, as one of register_edge_aggregator() does. On directed data
+/// its graph holds each edge both ways, and napgnn adds a term to its result that tells the two sides apart.
 void register_aggregator(const std::string& name, MakeLayer make);
+
+/// What a layer may know of its graph's edges.
+struct Edges {
+  /// [edges, width]: a learned map of the edges' inputs, and of their direction if they have one. 0 if there
+  /// are none.
+  Tensor features;
+  /// [edges, 1], with a mean of 1 in the training data. 1 if there are none.
+  Tensor weights;
+  /// [senders, 1]: how many edges each has in the whole graph, its loop included, even if these are a sample.
+  Tensor degrees;
+};
+
+using EdgeLayer = std::function<Tensor(const Graph& graph, const Tensor& x, const Edges& edges)>;
+using MakeEdgeLayer =
+    std::function<EdgeLayer(Parameters& parameters, const std::string& prefix, int64_t width)>;
+
+/// As register_aggregator(), for a layer that reads the edges.
+void register_edge_aggregator(const std::string& name, MakeEdgeLayer make);
 
 }  // namespace napgnn::nn

@@ -4,7 +4,7 @@ from . import _runtime  # noqa: F401
 
 # isort: split
 from . import _core
-from ._commands import Epoch, Run, compare, convert, evaluate, fetch, generate, info, predict, train
+from ._commands import Epoch, Run, compare, convert, evaluate, explain, fetch, generate, info, predict, train
 from ._dataset import Column, Dataset, Split
 from ._errors import Error, UsageError
 from ._files import from_tables, load, save
@@ -34,6 +34,7 @@ __all__ = [
     "compare",
     "convert",
     "evaluate",
+    "explain",
     "fetch",
     "from_networkx",
     "from_pyg",

@@ -145,6 +145,11 @@ def predict(
     return run_command("predict", arguments, {**options, "out": out}, progress)
 
 
+def explain(model: Run | Path, data: Dataset | Path, **options: object) -> Results:
+    """What `napgnn explain --json` prints. Give node= for one node, and out= for a page."""
+    return run_command("explain", [model.folder if isinstance(model, Run) else model, data], options)
+
+
 def compare(
     data: Dataset | Path,
     aggregators: Sequence[str] | None = None,

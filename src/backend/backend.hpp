@@ -68,6 +68,11 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void add(ConstView a, ConstView b, View out) = 0;
   /// out[c] = the sum of column c.
   virtual void column_sums(ConstView x, float* out) = 0;
+  /// out[c] = the sum over column c of (x - center[c]) y, or with no `y` of (x - center[c])^2.
+  virtual void column_dots(ConstView x, const float* center, ConstView y, float* out) = 0;
+  virtual void mix_columns(const ColumnMix& mix, View out) = 0;
+  /// out[i] = factors[i] x[i]
+  virtual void scale_rows(ConstView x, const float* factors, View out) = 0;
   virtual void matmul(const Product& product, View out) = 0;
   /// Whether it has instructions for products of that precision.
   virtual bool has(Precision precision) const = 0;

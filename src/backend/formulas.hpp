@@ -9,27 +9,41 @@ inline constexpr float kLeastVariance = 1e-5F;
 
 /// A function of the elements a, b and c at one place of up to three arrays.
 enum class Formula {
-  kNegative,      ///< -a
-  kExp,           ///< e^a, for a <= 0
-  kSigmoid,       ///< 1 / (1 + e^-a)
-  kProduct,       ///< a b
-  kLeaky,         ///< a if b >= 0, and otherwise kLeakySlope a
-  kSigmoidSlope,  ///< a b (1 - b)
-  kRemainder,     ///< a (1 - b)
-  kGap,           ///< a (b - c)
-  kBlend,         ///< a b + (1 - a) c
-  kProductSum,    ///< a b + c
-  kGateSlope,     ///< a (1 - b) c
-  kInverseRoot,   ///< 1 / sqrt a if a > 0, and otherwise 0
-  kTanh,          ///< tanh a
-  kTanhSlope,     ///< a (1 - b^2)
-  kRoot,          ///< 0 if a <= kLeastVariance, and otherwise sqrt a
-  kRootSlope,     ///< 0 if b is, and otherwise a / 2b
+  kNegative,          ///< -a
+  kExp,               ///< e^a, for a <= 0
+  kSigmoid,           ///< 1 / (1 + e^-a)
+  kProduct,           ///< a b
+  kLeaky,             ///< a if b >= 0, and otherwise kLeakySlope a
+  kSigmoidSlope,      ///< a b (1 - b)
+  kRemainder,         ///< a (1 - b)
+  kGap,               ///< a (b - c)
+  kBlend,             ///< a b + (1 - a) c
+  kProductSum,        ///< a b + c
+  kGateSlope,         ///< a (1 - b) c
+  kInverseRoot,       ///< 1 / sqrt a if a > 0, and otherwise 0
+  kTanh,              ///< tanh a
+  kTanhSlope,         ///< a (1 - b^2)
+  kRoot,              ///< 0 if a <= kLeastVariance, and otherwise sqrt a
+  kRootSlope,         ///< 0 if b is, and otherwise a / 2b
+  kAnyExp,            ///< e^a
+  kQuotient,          ///< a / b
+  kClamp,             ///< a, within b and c
+  kIfLess,            ///< a if b < c, and otherwise 0
+  kInverseRootSlope,  ///< -a b^3 / 2
 };
 
 /// Contiguous arrays. One that the formula does not read repeats `a`.
 struct FormulaInputs {
   const float *a, *b, *c;
+};
+
+/// out = gain (x - center) + y_gain y + bias. All but x and y have a number for each column. `y` and its gain
+/// may be absent. The matrices are contiguous.
+struct ColumnMix {
+  ConstView x;
+  const float *center, *gain, *bias;
+  ConstView y;
+  const float* y_gain = nullptr;
 };
 
 /// For the edge j -> k: the greatest of first[i -> j] + second[i -> k] over the nodes i that send to both, a

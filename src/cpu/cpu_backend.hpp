@@ -5,6 +5,7 @@
 #include "backend/backend.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/simd/column_kernels.hpp"
 #include "cpu/simd/kernels.hpp"
 #include "cpu/simd/network_kernels.hpp"
 #include "cpu/simd/product_kernels.hpp"
@@ -40,6 +41,9 @@ class CpuBackend final : public Backend {
   void scale(ConstView x, const float* factor, View out) override;
   void add(ConstView a, ConstView b, View out) override;
   void column_sums(ConstView x, float* out) override;
+  void column_dots(ConstView x, const float* center, ConstView y, float* out) override;
+  void mix_columns(const ColumnMix& mix, View out) override;
+  void scale_rows(ConstView x, const float* factors, View out) override;
   void matmul(const Product& product, View out) override;
   void freeze(ConstView weight) override;
   /// The packed transpose of a frozen weight, in float32, or null.
@@ -107,6 +111,7 @@ class CpuBackend final : public Backend {
   const SegmentKernels segment_kernels = best_segment_kernels();
   const ProductKernels product_kernels = best_product_kernels();
   const WinnerKernels winner_kernels = best_winner_kernels();
+  const ColumnKernels column_kernels = best_column_kernels();
   const WitnessKernels witness_kernels = best_witness_kernels();
   const SmallProduct small_product = best_small_product();
 

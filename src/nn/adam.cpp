@@ -16,6 +16,14 @@ Adam::Adam(const Parameters& parameters, const AdamOptions& options)
 }
 
 void Adam::step(int64_t count, double rate) {
+  for (const Parameter& parameter : parameters_) {
+    const Tensor& value = parameter.value;
+    const Tensor seen = parameter.momentum > 0 ? value.gradient().take() : Tensor();
+    if (!seen) continue;
+    const Tensor share = Tensor::filled(value.backend(), 1, value.cols(), parameter.momentum);
+    value.backend().elementwise(Formula::kBlend, {share.data(), seen.data(), value.data()}, value.size(),
+                                value.data());
+  }
   std::vector<Tensor> gradients;
   std::vector<AdamSlot> slots;
   const auto collect = [&](bool decays) {

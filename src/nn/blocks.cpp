@@ -7,7 +7,10 @@
 #include "backend/reducers.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
+#include "nn/attention_variants.hpp"
 #include "nn/message_layers.hpp"
+#include "ops/edges.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/pooling.hpp"
 #include "ops/slicing.hpp"
 
@@ -29,7 +32,7 @@ Tensor residual_of(const Tensor& x, const GraphBatch& batch, const Pass& pass) {
 }
 
 /// The heads' outputs, side by side.
-class SelfAttention {
+class SelfAttention final : public Block {
  public:
   SelfAttention(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
                 Weighting weighting, bool complete)
@@ -43,11 +46,12 @@ class SelfAttention {
       options_.logit_scale = std::sqrt(static_cast<float>(config.heads) / static_cast<float>(config.dim));
     }
     if (!traits.has_affine) return;
-    options_.gain = parameters.constant(concat(prefix, traits.name, ".gain"), config.heads, 1);
+    options_.gain =
+        parameters.constant(concat(prefix, traits.name, ".gain"), config.heads, config.plain ? 0 : 1);
     options_.bias = parameters.constant(concat(prefix, traits.name, ".bias"), config.heads, config.bias_init);
   }
 
-  Tensor operator()(const Tensor& x, const GraphBatch& batch, Pass& pass) const {
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
     if (complete_) {
       if (!batch.complete) fail("attention", "attention over whole graphs needs to know each graph's nodes");
       return complete_attention(*batch.complete, qkv_(x), options_, pass.receivers);
@@ -64,16 +68,37 @@ class SelfAttention {
   AttentionOptions options_;
 };
 
+/// NAP's weighted sum grows with the degree, and a plain block may have no norm to undo that. So it is scaled
+/// as GCN's is, at both ends. Its gain starts at 0, so it starts as that convolution.
+class PlainNap final : public Block {
+ public:
+  PlainNap(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
+      : attention_(parameters, prefix, config, Weighting::kNap, false) {}
+
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
+    // With one-way edges and no loops, a sender may hear nobody.
+    const Tensor factors = inverse_roots(clamped(whole_degrees(batch), 1, INFINITY));
+    return scale_rows(attention_.forward(scale_rows(x, factors), batch, pass), own_rows(factors, batch));
+  }
+
+ private:
+  SelfAttention attention_;
+};
+
 /// mix(gelu(norm1(attention(x))))
 class AttentionLayer final : public Block {
  public:
   AttentionLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
                  Weighting weighting, bool complete)
+      : AttentionLayer(parameters, prefix, config,
+                       std::make_unique<SelfAttention>(parameters, prefix, config, weighting, complete),
+                       !(traits_of(weighting).unnormalized_on_sequences && config.sequences)) {}
+
+  AttentionLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
+                 std::unique_ptr<Block> attention, bool normalizes)
       : gelu_(gelu_of(config)),
-        attention_(parameters, prefix, config, weighting, complete),
-        norm1_(traits_of(weighting).unnormalized_on_sequences && config.sequences
-                   ? LayerNorm()
-                   : make_norm(parameters, prefix + "norm1", config.dim, config)),
+        attention_(std::move(attention)),
+        norm1_(normalizes ? make_norm(parameters, prefix + "norm1", config.dim, config) : LayerNorm()),
         mix_(parameters, prefix + "mix", config.dim, config.dim) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
@@ -82,13 +107,13 @@ class AttentionLayer final : public Block {
 
   Tensor forward_then(const Tensor& x, const GraphBatch& batch, Pass& pass,
                       const RowSteps& steps) const override {
-    return chain_rows(attention_(x, batch, pass),
+    return chain_rows(attention_->forward(x, batch, pass),
                       {{.steps = norm1_.then({.activation = gelu_})}, mix_.then(steps)});
   }
 
  private:
   Activation gelu_;
-  SelfAttention attention_;
+  std::unique_ptr<Block> attention_;
   LayerNorm norm1_;
   Linear mix_;
 };
@@ -107,6 +132,21 @@ class PoolingLayer final : public Block {
   Reducer reducer_;
   bool complete_;
   Pooling pooling_;
+};
+
+class MappedLayer final : public Block {
+ public:
+  MappedLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
+              std::unique_ptr<Block> layer)
+      : layer_(std::move(layer)), mix_(parameters, prefix + "mix", config.dim, config.dim) {}
+
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
+    return mix_(layer_->forward(x, batch, pass));
+  }
+
+ private:
+  std::unique_ptr<Block> layer_;
+  Linear mix_;
 };
 
 /// Adds norm2(NAP's layer over each whole graph) to a block's first residual sum, if the config asks for it.
@@ -178,7 +218,7 @@ class PostNormBlock final : public Block {
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
     Tensor u =
-        chain_rows(attention_(x, batch, pass),
+        chain_rows(attention_.forward(x, batch, pass),
                    {mix_.then({.dropout = pass.dropout.next(), .residual = residual_of(x, batch, pass)})});
     u = norm2_(global_.add_to(u, x, batch, pass));
     return norm4_(chain_rows(
@@ -206,7 +246,14 @@ Aggregator attention_entry(const WeightingTraits& traits) {
           .make_block = make,
           .has_complete_form = true,
           .growth = traits.growth,
-          .holds_edge_weights = true};
+          .holds_edge_weights = true,
+          .make_layer =
+              traits.id == Weighting::kNap
+                  ? maker_of<PlainNap>()
+                  : MakeBlock([weighting = traits.id](Parameters& parameters, const std::string& prefix,
+                                                      const BlockConfig& config) {
+                      return std::make_unique<SelfAttention>(parameters, prefix, config, weighting, false);
+                    })};
 }
 
 /// Pooling has no projections, so the paper widens the feed-forward part to match attention's parameter
@@ -222,7 +269,11 @@ Aggregator pooling_entry(Reducer reducer) {
   return {.name = std::string(kReducerNames[static_cast<size_t>(reducer)]),
           .make_block = make,
           .has_complete_form = true,
-          .growth = reducer == Reducer::kSum ? 1.F : 0.F};
+          .growth = reducer == Reducer::kSum ? 1.F : 0.F,
+          .make_layer = with_linear_map(
+              [reducer](Parameters& parameters, const std::string& prefix, const BlockConfig& config) {
+                return std::make_unique<PoolingLayer>(parameters, prefix, config, reducer);
+              })};
 }
 
 std::vector<Aggregator> built_in_aggregators() {
@@ -234,12 +285,23 @@ std::vector<Aggregator> built_in_aggregators() {
     table.push_back(attention_entry(traits));
     table.back().name = "bert";
     table.back().make_block = maker_of<PostNormBlock>();
+    table.back().make_layer = nullptr;
   }
   for (const Reducer reducer : {Reducer::kSum, Reducer::kMax, Reducer::kMean, Reducer::kMin})
     table.push_back(pooling_entry(reducer));
   for (Aggregator& layer : message_layers()) {
+    if (!layer.make_layer) layer.make_layer = layer.make_block;
     layer.make_block = in_matched_block(layer.make_block);
     table.push_back(layer);
+  }
+  for (Aggregator& variant : attention_variants()) {
+    variant.make_block =
+        in_matched_block([make = variant.make_layer](Parameters& parameters, const std::string& prefix,
+                                                     const BlockConfig& config) {
+          return std::make_unique<AttentionLayer>(parameters, prefix, config,
+                                                  make(parameters, prefix, config), true);
+        });
+    table.push_back(variant);
   }
   return table;
 }
@@ -253,6 +315,18 @@ std::vector<Aggregator>& registry() {
 
 Tensor own_rows(const Tensor& x, const GraphBatch& batch) {
   return take_rows(x, 0, batch.graph.num_receivers());
+}
+
+Tensor whole_degrees(const GraphBatch& batch) {
+  if (!batch.whole_degrees) return degree_column(batch.graph);
+  return {batch.graph.backend(), batch.graph.num_senders(), 1, batch.whole_degrees->edges};
+}
+
+MakeBlock with_linear_map(MakeBlock make_layer) {
+  return [make_layer = std::move(make_layer)](Parameters& parameters, const std::string& prefix,
+                                              const BlockConfig& config) {
+    return std::make_unique<MappedLayer>(parameters, prefix, config, make_layer(parameters, prefix, config));
+  };
 }
 
 SignedPool::SignedPool(Parameters& parameters, const std::string& prefix, const BlockConfig& config,
@@ -313,6 +387,8 @@ const Aggregator& checked_aggregator(const std::string& name, const BlockConfig&
   if ((aggregator.has_heads || config.global) && (config.heads < 1 || config.dim % config.heads != 0)) {
     fail_usage(config.heads, " heads do not divide the width ", config.dim, "; change --heads or --dim");
   }
+  if (config.plain && (!aggregator.make_layer || config.global))
+    fail_usage(config.global ? "--global" : name, " needs --block paper");
   return aggregator;
 }
 

@@ -7,6 +7,17 @@
 
 namespace napgnn {
 
+/// What a bare layer is given, in place of the paper's block.
+struct PlainParts {
+  enum class Norm { kNone, kLayer, kBatch };
+  enum class Skip { kNone, kIdentity, kLearned };
+  static constexpr std::string_view kNormNames[] = {"none", "layer", "batch"};
+  static constexpr std::string_view kSkipNames[] = {"none", "identity", "learned"};
+
+  Norm norm = Norm::kNone;
+  Skip skip = Skip::kNone;
+};
+
 struct BlockConfig {
   int64_t dim = 64;
   int64_t heads = 4;
@@ -20,6 +31,7 @@ struct BlockConfig {
   bool sequences = false;
   /// The graph holds each edge and its reverse, told apart by the edge inputs and by GraphBatch::edge_signs.
   bool directed = false;
+  std::optional<PlainParts> plain;
 };
 
 /// The state of one forward pass.
@@ -30,6 +42,7 @@ struct Pass {
   std::vector<std::vector<float>>* attention = nullptr;
   /// kFirst is only set for an aggregator with has_complete_form.
   Receivers receivers = Receivers::kAll;
+  float input_dropout = 0;  ///< The share of the nodes' input numbers that is dropped.
 
   Tensor with_penalty(const Tensor& loss) const { return penalty ? add(loss, penalty) : loss; }
 };
@@ -49,6 +62,9 @@ class Block {
 
 /// The receivers' rows of x.
 Tensor own_rows(const Tensor& x, const GraphBatch& batch);
+
+/// For each sender, the number of its incoming edges in the whole graph: [senders, 1].
+Tensor whole_degrees(const GraphBatch& batch);
 
 /// A sum or a mean of x[sender] + features[edge] cannot tell which row came with which edge, so it loses the
 /// direction. In a directed model this adds the same pool weighted by the edges' signs, through a matrix of
@@ -89,7 +105,7 @@ using MakeBlock =
 struct Aggregator {
   std::string name;
   bool has_heads = false;
-  MakeBlock make_block;
+  MakeBlock make_block;            ///< The paper's.
   bool has_complete_form = false;  ///< On sequences it reads GraphBatch::complete, and needs no edges.
   /// The power of the degree with which its result grows: 1 for a sum, and 0 for a mean. A sample of k of n
   /// edges is weighted by n / k to this power.
@@ -98,11 +114,18 @@ struct Aggregator {
   // What it keeps for the backward pass. Edge inputs cost any aggregator [edges, width] more.
   bool holds_edge_rows = false;     ///< Tensors of [edges, width].
   bool holds_edge_weights = false;  ///< Tensors of [edges, heads].
+  /// The layer of a plain block, which has at least one linear map. Null if the aggregator names a whole
+  /// block.
+  MakeBlock make_layer;
+  bool reads_edges = true;
 };
 
 /// Puts a layer into the paper's block: u = x + norm(layer(x)), then a feed-forward part whose width brings
 /// the block to as many parameters as NAP's.
 MakeBlock in_matched_block(MakeBlock make_layer);
+
+/// Follows a layer that has no weights of its own with a linear map, PREFIXmix.
+MakeBlock with_linear_map(MakeBlock make_layer);
 
 /// For a class that is constructed from MakeBlock's arguments.
 template <class Layer>

@@ -1,8 +1,11 @@
 #include "nn/layers.hpp"
 
 #include "core/fail.hpp"
+#include "ops/batch_norm.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/pooling.hpp"
 #include "ops/slicing.hpp"
+#include "ops/tape.hpp"
 
 namespace napgnn {
 
@@ -11,6 +14,16 @@ RowSteps LayerNorm::then(RowSteps steps) const {
   steps.bias = bias_;
   steps.epsilon = epsilon_;
   return steps;
+}
+
+Tensor BatchNorm::operator()(const Tensor& x) const {
+  // A single row has no variance, and would become the bias whatever it held.
+  if (!tape_is_open() || x.rows() < 2) return batch_norm(x, gain_, bias_, {mean_, variance_}, false);
+  const ColumnMoments own = column_moments(x);
+  const auto rows = static_cast<float>(x.rows());
+  mean_.gradient().add(own.mean);
+  variance_.gradient().add(scaled(own.variance, rows / (rows - 1)));
+  return batch_norm(x, gain_, bias_, own, true);
 }
 
 InputLinear::InputLinear(Parameters& parameters, const std::string& name, InputWidths widths, int64_t out,

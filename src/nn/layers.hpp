@@ -61,6 +61,22 @@ class LayerNorm {
   float epsilon_ = 0;
 };
 
+/// As PyTorch's: NAME.weight, NAME.bias, NAME.running_mean and NAME.running_var. While a Tape is open it uses
+/// the batch's own moments.
+class BatchNorm {
+ public:
+  BatchNorm(Parameters& parameters, const std::string& name, int64_t width)
+      : gain_(parameters.constant(name + ".weight", width, 1)),
+        bias_(parameters.constant(name + ".bias", width, 0)),
+        mean_(parameters.statistic(name + ".running_mean", width, 0)),
+        variance_(parameters.statistic(name + ".running_var", width, 1)) {}
+
+  Tensor operator()(const Tensor& x) const;
+
+ private:
+  Tensor gain_, bias_, mean_, variance_;
+};
+
 /// A linear layer over the numbers and the one-hot categories: NAME.weight [out, numbers] and NAME.bias [out]
 /// if there are numbers, and NAME.table [categories, out] if there are categories.
 class InputLinear {

@@ -20,8 +20,6 @@ Tensor as_column(Backend& backend, const std::vector<float>& values) {
   return {backend, std::ssize(values), 1, values};
 }
 
-Tensor subtract(const Tensor& a, const Tensor& b) { return add(a, negative(b)); }
-
 /// A layer that reads the edges' inputs itself.
 class MessageLayer : public Block {
  protected:
@@ -54,7 +52,7 @@ class VpaLayer final : public Block {
       : pooling_(parameters, prefix, config, Reducer::kSum) {}
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
-    return scale_rows(pooling_(x, batch), inverse_roots(as_column(x.backend(), degrees(batch.graph))));
+    return scale_rows(pooling_(x, batch), inverse_roots(degree_column(batch.graph)));
   }
 
  private:
@@ -146,7 +144,7 @@ class GcnLayer final : public Block {
     const Tensor factors =
         inverse_roots(batch.whole_degrees  ? as_column(x.backend(), batch.whole_degrees->weights)
                       : batch.edge_weights ? segment_pool(batch.graph, Reducer::kSum, batch.edge_weights)
-                                           : as_column(x.backend(), degrees(batch.graph)));
+                                           : degree_column(batch.graph));
     const Tensor sums = pooling_(scale_rows(x, factors), batch);
     return mix_(scale_rows(sums, own_rows(factors, batch)));
   }
@@ -191,6 +189,21 @@ class GinLayer final : public Block {
 
  private:
   Pooling pooling_;
+  Linear first_, second_;
+};
+
+/// It hears no neighbour. Its hidden width gives it as many weights as attention's three maps.
+class MlpLayer final : public Block {
+ public:
+  MlpLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
+      : first_(parameters, prefix + "first", config.dim, 3 * config.dim / 2),
+        second_(parameters, prefix + "second", 3 * config.dim / 2, config.dim) {}
+
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
+    return chain_rows(own_rows(x, batch), {first_.then({.activation = Activation::kRelu}), second_.then({})});
+  }
+
+ private:
   Linear first_, second_;
 };
 
@@ -298,14 +311,23 @@ class LcmLayer final : public MessageLayer {
 
 std::vector<Aggregator> message_layers() {
   return {
-      {.name = "std", .make_block = maker_of<StdLayer>()},
+      {.name = "std",
+       .make_block = maker_of<StdLayer>(),
+       .make_layer = with_linear_map(maker_of<StdLayer>())},
       {.name = "pna", .make_block = maker_of<PnaLayer>()},
-      {.name = "vpa", .make_block = maker_of<VpaLayer>(), .growth = 0.5F},
+      {.name = "vpa",
+       .make_block = maker_of<VpaLayer>(),
+       .growth = 0.5F,
+       .make_layer = with_linear_map(maker_of<VpaLayer>())},
       {.name = "gatv2", .has_heads = true, .make_block = maker_of<GatV2Layer>(), .holds_edge_weights = true},
       {.name = "gcn", .make_block = maker_of<GcnLayer>(), .growth = 1},
       {.name = "sage", .make_block = maker_of<SageLayer>()},
       {.name = "gin", .make_block = maker_of<GinLayer>(), .growth = 1},
-      {.name = "lcm", .make_block = maker_of<LcmLayer>(), .holds_edge_rows = true}};
+      {.name = "lcm",
+       .make_block = maker_of<LcmLayer>(),
+       .holds_edge_rows = true,
+       .make_layer = with_linear_map(maker_of<LcmLayer>())},
+      {.name = "mlp", .make_block = maker_of<MlpLayer>(), .takes_edge_inputs = false, .reads_edges = false}};
 }
 
 }  // namespace napgnn

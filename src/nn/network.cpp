@@ -1,9 +1,11 @@
 #include "nn/network.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/names.hpp"
+#include "nn/plain_block.hpp"
 #include "ops/pooling.hpp"
 
 namespace napgnn {
@@ -13,7 +15,7 @@ std::vector<std::unique_ptr<Block>> make_blocks(Parameters& parameters, const Ne
   const Aggregator& aggregator = checked_aggregator(config.aggregator, config.block);
   std::vector<std::unique_ptr<Block>> blocks;
   for (int64_t layer = 0; layer < config.layers; ++layer) {
-    blocks.push_back(aggregator.make_block(parameters, concat("blocks.", layer, "."), config.block));
+    blocks.push_back(make_block(aggregator, parameters, concat("blocks.", layer, "."), config.block));
   }
   return blocks;
 }
@@ -37,9 +39,23 @@ Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
       parameters_(backend, seed, config.init_scale),
       input_(parameters_, "input", config.node_inputs, config.block.dim, Section::kInput),
       blocks_(make_blocks(parameters_, config)),
-      readout_(readout_reducers(config.readout)),
-      head_(parameters_, "head", config.block.dim * std::max<int64_t>(1, std::ssize(readout_)),
-            config.outputs, Section::kHead) {}
+      readout_(readout_reducers(config.readout)) {
+  if (config.virtual_node) virtual_node_.emplace(parameters_, config.block.dim, config.layers);
+  int64_t width = config.block.dim * std::max<int64_t>(1, std::ssize(readout_));
+  for (int layer = 1; config.mlp_head && layer <= 2; ++layer) {
+    // With fewer units than outputs it would be a bottleneck.
+    const int64_t units = std::max({config.block.dim >> layer, config.outputs, int64_t{8}});
+    head_.emplace_back(parameters_, concat("head.hidden", layer), std::exchange(width, units), units);
+  }
+  head_.emplace_back(parameters_, "head", width, config.outputs, Section::kHead);
+}
+
+Tensor Network::head(const Tensor& x) const {
+  Tensor rows = x;
+  for (size_t i = 0; i + 1 < head_.size(); ++i)
+    rows = chain_rows(rows, {head_[i].then({.activation = Activation::kRelu})});
+  return head_.back()(rows);
+}
 
 Tensor Network::forward(const GraphBatch& batch, DropoutSource dropout) const {
   Pass pass = {dropout};
@@ -48,11 +64,18 @@ Tensor Network::forward(const GraphBatch& batch, DropoutSource dropout) const {
 
 Tensor Network::forward(const GraphBatch& batch, Pass& pass) const {
   const Tensor nodes = node_embeddings(batch, pass);
-  return head_(readout_.empty() ? nodes : graph_embeddings(nodes, batch));
+  return head(readout_.empty() ? nodes : graph_embeddings(nodes, batch));
 }
 
 Tensor Network::encode(const Inputs& nodes, Pass& pass) const {
-  const Tensor x = input_(nodes);
+  Inputs kept = nodes;
+  if (pass.input_dropout > 0 && nodes.numbers) {
+    Dropout dropout = pass.dropout.next();
+    dropout.rate = pass.input_dropout;
+    if (nodes.nonzeros) dropout.row_names = nullptr;  // Its rows are not nodes.
+    kept.numbers = transform_rows(nodes.numbers, {.dropout = dropout});
+  }
+  const Tensor x = input_(kept);
   const Dropout dropout = pass.dropout.next();
   return dropout.rate > 0 ? transform_rows(x, {.dropout = dropout}) : x;
 }
@@ -62,7 +85,10 @@ Tensor Network::node_embeddings(const GraphBatch& batch, Pass& pass) const {
   // Nothing reads the other rows of the last block, so it leaves them out if it can.
   const bool skips_rows = config_.first_nodes_only && !blocks_.empty() &&
                           checked_aggregator(config_.aggregator, config_.block).has_complete_form;
+  std::optional<VirtualNode::State> shared;
+  if (virtual_node_) shared = virtual_node_->start(batch);
   for (const auto& block : blocks_) {
+    if (virtual_node_ && shared) x = virtual_node_->exchange(x, &block - blocks_.data(), *shared);
     pass.receivers = skips_rows && block == blocks_.back() ? Receivers::kFirst : Receivers::kAll;
     x = block->forward(x, batch, pass);
   }

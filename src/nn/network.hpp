@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/blocks.hpp"
+#include "nn/virtual_node.hpp"
 
 namespace napgnn {
 
@@ -24,9 +24,15 @@ struct NetworkConfig {
   int64_t outputs = 1;
   float init_scale = 0;           ///< See Parameters.
   bool first_nodes_only = false;  ///< For sequences: a row a graph, from its first node.
+  bool virtual_node = false;
+  bool mlp_head =
+      false;  ///< Two hidden layers, of a half and a quarter of the width, come before the outputs.
+
+  /// Whether a node's output may depend on any node of its graph.
+  bool needs_whole_graphs() const { return block.global || virtual_node; }
 };
 
-/// A linear input layer, the blocks, a readout for graph tasks, and a linear head.
+/// A linear input layer, the blocks, a readout for graph tasks, and a head.
 class Network {
  public:
   Network(Backend& backend, const NetworkConfig& config, uint64_t seed);
@@ -45,7 +51,7 @@ class Network {
   Tensor node_embeddings(const GraphBatch& batch, Pass& pass) const;
   /// The readout of the nodes' embeddings, or their mean if there is none.
   Tensor graph_embeddings(const Tensor& x, const GraphBatch& batch) const;
-  const Linear& head() const { return head_; }
+  Tensor head(const Tensor& x) const;
 
   const NetworkConfig& config() const { return config_; }
   const Parameters& parameters() const { return parameters_; }
@@ -56,7 +62,8 @@ class Network {
   InputLinear input_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Reducer> readout_;
-  Linear head_;
+  std::optional<VirtualNode> virtual_node_;
+  std::vector<Linear> head_;
 };
 
 }  // namespace napgnn

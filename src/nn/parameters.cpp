@@ -28,6 +28,12 @@ Tensor Parameters::constant(const std::string& name, int64_t size, float value, 
   return add(name, Tensor::filled(*backend_, 1, size, value), true, section);
 }
 
+Tensor Parameters::statistic(const std::string& name, int64_t size, float value) {
+  Tensor made = constant(name, size, value);
+  list_.back().momentum = 0.1F;
+  return made;
+}
+
 int64_t Parameters::count() const {
   int64_t total = 0;
   for (const Parameter& parameter : list_) total += parameter.value.size();

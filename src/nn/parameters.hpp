@@ -21,6 +21,10 @@ struct Parameter {
   bool is_vector = false;  ///< Held as [1, n], and stored in files as [n].
   Section section = Section::kBody;
   bool decays = true;
+  /// If above 0, it is a running statistic. A step hands in what it saw in place of a gradient, and the
+  /// optimiser then moves it this share of the way there. So it changes only between steps, and ranks agree
+  /// on it.
+  float momentum = 0;
 };
 
 /// A model's trainable tensors, in the order they were made. Each draws its start from the seed and its own
@@ -36,6 +40,7 @@ class Parameters {
                 Section section = Section::kBody);
   Tensor vector(const std::string& name, int64_t size, int64_t fan_in, Section section = Section::kBody);
   Tensor constant(const std::string& name, int64_t size, float value, Section section = Section::kBody);
+  Tensor statistic(const std::string& name, int64_t size, float value);
   /// Spares the one made last from weight decay.
   void spare_last() { list_.back().decays = false; }
 

@@ -4,8 +4,6 @@
 
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
-#include "ops/dense.hpp"
-#include "ops/elementwise.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -45,7 +43,18 @@ Tensor pick_rows(const Tensor& x, std::span<const int32_t> rows) {
 
 Tensor scale_rows(const Tensor& x, const Tensor& factors) {
   Check("scale_rows", x).constant("factors", factors, x.rows(), 1);
-  return multiply(x, affine(factors, Tensor::filled(x.backend(), 1, x.cols(), 1)));
+  const auto times = [factors](const Tensor& rows) {
+    Tensor out(rows.backend(), rows.rows(), rows.cols());
+    rows.backend().scale_rows(rows.view(), factors.data(), out.view());
+    return out;
+  };
+  Tensor out = times(x);
+  if (recording(x)) record(out, [times, d_x = x.gradient()](const Tensor& d_out) { d_x.add(times(d_out)); });
+  return out;
+}
+
+Tensor degree_column(const Graph& graph) {
+  return {graph.backend(), graph.num_receivers(), 1, degrees(graph)};
 }
 
 std::vector<float> degrees(const Graph& graph) {

@@ -21,6 +21,7 @@ Tensor scale_rows(const Tensor& x, const Tensor& factors);
 
 /// Each receiver's number of edges.
 std::vector<float> degrees(const Graph& graph);
+Tensor degree_column(const Graph& graph);
 
 /// The edges of each receiver in turn, in the order they were given.
 std::vector<int32_t> edges_by_receiver(const Graph& graph);

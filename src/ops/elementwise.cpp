@@ -1,6 +1,7 @@
 #include "ops/elementwise.hpp"
 
 #include "ops/checks.hpp"
+#include "ops/dense.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -38,8 +39,41 @@ Tensor probabilities(const Tensor& log_probabilities) {
 Tensor leaky_relu(const Tensor& x) { return unary("leaky_relu", Formula::kLeaky, Formula::kLeaky, x); }
 
 Tensor inverse_roots(const Tensor& x) {
-  Check("inverse_roots", x).constant("x", x, x.rows(), x.cols());
-  return apply(Formula::kInverseRoot, x);
+  return unary("inverse_roots", Formula::kInverseRoot, Formula::kInverseRootSlope, x);
+}
+
+Tensor exponential(const Tensor& x) { return unary("exp", Formula::kAnyExp, Formula::kProduct, x); }
+
+Tensor filled_like(const Tensor& x, float value) {
+  const Check present("filled_like", x);
+  return Tensor::filled(x.backend(), x.rows(), x.cols(), value);
+}
+
+Tensor scaled(const Tensor& x, float factor) { return multiply(x, filled_like(x, factor)); }
+
+Tensor subtract(const Tensor& a, const Tensor& b) { return add(a, negative(b)); }
+
+Tensor divide(const Tensor& a, const Tensor& b) {
+  Check("divide", a).required("b", b, a.rows(), a.cols());
+  Tensor out = apply(Formula::kQuotient, a, b);
+  if (!recording(a, b)) return out;
+  record(out, [b, kept = out, d_a = a.gradient()](const Tensor& d_out) {
+    const Tensor share = apply(Formula::kQuotient, d_out, b);
+    if (b.gradient()) b.gradient().add(apply(Formula::kNegative, apply(Formula::kProduct, share, kept)));
+    d_a.add(share);
+  });
+  return out;
+}
+
+Tensor clamped(const Tensor& x, float least, float most) {
+  const Tensor low = filled_like(x, least);
+  const Tensor high = filled_like(x, most);
+  Tensor out = apply(Formula::kClamp, x, low, high);
+  if (!recording(x)) return out;
+  record(out, [x, low, high](const Tensor& d_out) {
+    x.gradient().add(apply(Formula::kIfLess, apply(Formula::kIfLess, d_out, low, x), x, high));
+  });
+  return out;
 }
 
 Tensor hyperbolic_tangent(const Tensor& x) {

@@ -111,13 +111,18 @@ Tensor weighted_sum(const Tensor& x, const Tensor& weights) {
   return out;
 }
 
-Tensor fold_column(const Tensor& column, int64_t rows) {
-  Tensor out = copy_as(column, rows, column.rows() / rows);
-  if (!recording(column)) return out;
-  record(out, [d_column = column.gradient()](const Tensor& d_out) {
-    d_column.add(copy_as(d_out, d_out.size(), 1));
+Tensor reshaped(const Tensor& x, int64_t rows, int64_t cols) {
+  if (rows * cols != x.size()) fail("reshaped", x.size(), " numbers do not make ", rows, " rows of ", cols);
+  Tensor out = copy_as(x, rows, cols);
+  if (!recording(x)) return out;
+  record(out, [d_x = x.gradient(), shape = std::pair(x.rows(), x.cols())](const Tensor& d_out) {
+    d_x.add(copy_as(d_out, shape.first, shape.second));
   });
   return out;
+}
+
+Tensor fold_column(const Tensor& column, int64_t rows) {
+  return reshaped(column, rows, column.rows() / rows);
 }
 
 }  // namespace napgnn

@@ -16,6 +16,8 @@ Tensor join_rows(const std::vector<Tensor>& parts);
 /// At least one part, all as tall, side by side.
 Tensor join_columns(const std::vector<Tensor>& parts);
 
+/// The same numbers, in the same order.
+Tensor reshaped(const Tensor& x, int64_t rows, int64_t cols);
 /// A column, as `rows` rows.
 Tensor fold_column(const Tensor& column, int64_t rows);
 

@@ -1,3 +1,3 @@
 find_package(Threads REQUIRED)
 
-napgnn_layer(sweep USES napgnn_tasks HIDES Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
+napgnn_layer(sweep USES napgnn_tasks HIDES nlohmann_json::nlohmann_json Threads::Threads)

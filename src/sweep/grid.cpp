@@ -112,6 +112,32 @@ Options Grid::run_options(int64_t run) const {
   return settings;
 }
 
+std::optional<int64_t> Grid::find_run(const Grid& other, int64_t run_there) const {
+  Options wanted = other.run_options(run_there);
+  wanted.emplace("split", "0");
+  const auto place = [&](const Axis& axis) {
+    return std::ranges::find(axis.values, wanted[axis.name]) - axis.values.begin();
+  };
+  for (const Axis* axis : {&contenders_, &splits_, &seeds_}) {
+    if (place(*axis) == std::ssize(axis->values)) return std::nullopt;
+  }
+  return run_of(place(contenders_), run_there / other.num_contenders() % num_cells(),
+                place(splits_) * std::ssize(seeds_.values) + place(seeds_));
+}
+
+bool Grid::extends(const Grid& smaller) const {
+  Options ours = lists();
+  Options theirs = smaller.lists();
+  for (const auto axis : {&Grid::contenders_, &Grid::splits_, &Grid::seeds_}) {
+    for (const std::string& value : (smaller.*axis).values) {
+      if (std::ranges::count((this->*axis).values, value) == 0) return false;
+    }
+    ours.erase((this->*axis).name);
+    theirs.erase((smaller.*axis).name);
+  }
+  return ours == theirs;
+}
+
 Options Grid::lists() const {
   Options lists = fixed_;
   for (const Axis* axis : {&contenders_, &splits_, &seeds_}) lists[axis->name] = join(axis->values, ",");

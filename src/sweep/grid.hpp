@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "train/options.hpp"
 
 namespace napgnn {
@@ -39,6 +41,11 @@ class Grid {
   Options cell_options(int64_t cell) const;
   /// "dim 32, lr 0.01"
   std::string cell_text(int64_t cell) const;
+
+  /// The number here of a run of a grid that extends this one, if this has it.
+  std::optional<int64_t> find_run(const Grid& other, int64_t run_there) const;
+  /// Whether it is `smaller` with more contenders, seeds or splits, or the same.
+  bool extends(const Grid& smaller) const;
 
   /// The lists, in one spelling, from which the constructor makes the same grid.
   Options lists() const;

@@ -6,61 +6,11 @@
 #include "core/csv.hpp"
 #include "core/fail.hpp"
 #include "core/names.hpp"
-#include "sweep/figures.hpp"
 
 namespace napgnn {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
-
-constexpr const char* kHead = R"(<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: white; max-width: 1100px; margin: 2em auto;
-       padding: 0 1em }
-h1, p { overflow-wrap: anywhere }
-h2 { margin-top: 1.6em; border-bottom: 1px solid #ddd }
-table { border-collapse: collapse; display: block; overflow-x: auto; font-variant-numeric: tabular-nums }
-th, td { padding: .2em 1.2em .2em 0; text-align: left; border-bottom: 1px solid #eee; white-space: nowrap }
-figure { display: inline-block; vertical-align: top; margin: 1em 1em 0 0; max-width: 100% }
-svg { max-width: 100%; height: auto }
-figcaption { font-size: 12px; padding-left: 12px }
-</style>
-)";
-
-std::string interval_text(const Estimate& value) {
-  return fixed_text(value.mean, 4) + (std::isnan(value.margin) ? "" : " +- " + fixed_text(value.margin, 4));
-}
-
-std::string table_html(const Table& table) {
-  std::string html = "<table>";
-  for (const auto& row : table) {
-    const char* const tag = &row == &table.front() ? "th" : "td";
-    html += "<tr>";
-    for (const std::string& text : row) html += concat("<", tag, ">", markup_text(text), "</", tag, ">");
-    html += "</tr>\n";
-  }
-  return html + "</table>\n";
-}
-
-std::string section(const std::string& heading, const std::string& text) {
-  return concat("<h2>", markup_text(heading), "</h2><p>", markup_text(text), "</p>\n");
-}
-
-std::string figure(const char* name, const std::string& svg) {
-  std::string address;
-  for (const char letter : svg) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte >= ' ' && byte < 0x7F && std::string_view("%#&\"<>").find(letter) == std::string_view::npos) {
-      address += letter;
-    } else {
-      address += {'%', "0123456789ABCDEF"[byte / 16], "0123456789ABCDEF"[byte % 16]};
-    }
-  }
-  return concat("<figure>", svg, "<figcaption><a download=\"", name, ".svg\" href=\"data:image/svg+xml,",
-                address, "\">Save as SVG</a></figcaption></figure>\n");
-}
 
 /// Three significant digits of a number that would crowd an axis.
 std::string short_name(const std::string& value) {
@@ -116,9 +66,15 @@ LineChart curves(const Summary& summary, const std::string& title, std::vector<d
     size_t epochs = 0;
     for (const RunRecord* record : standing.chosen) epochs = std::max(epochs, (record->*member).size());
     Series& line = chart.lines.emplace_back(Series{standing.name});
-    for (size_t i = 0; i < epochs; ++i)
-      line.values.push_back(
-          standing.mean_of([&](const RunRecord& record) { return value_at(record.*member, i); }));
+    for (size_t i = 0; i < epochs; ++i) {
+      std::vector<double> values;
+      values.reserve(standing.chosen.size());
+      for (const RunRecord* record : standing.chosen) values.push_back(value_at(record->*member, i));
+      line.values.push_back(estimate(values).mean);
+      std::erase_if(values, [](double value) { return std::isnan(value); });
+      line.band.emplace_back(values.empty() ? NAN : std::ranges::min(values),
+                             values.empty() ? NAN : std::ranges::max(values));
+    }
     while (chart.x_names.size() < epochs) chart.x_names.push_back(std::to_string(chart.x_names.size() + 1));
   }
   return chart;
@@ -132,6 +88,11 @@ LineChart breakdown_chart(const Summary& summary) {
       chart = {concat(summary.metric, " by ", record->breakdown.by), record->breakdown.by,
                record->breakdown.groups};
     }
+  }
+  for (size_t i = 0; i < chart.x_names.size(); ++i) {
+    const double count = summary.ranking[0].mean_of(
+        [&](const RunRecord& record) { return value_at(record.breakdown.counts, i); });
+    chart.x_notes.push_back(std::isnan(count) ? "" : concat("(", fixed_text(count, 0), ")"));
   }
   for (const Standing& standing : summary.ranking) {
     Series& line = chart.lines.emplace_back(Series{standing.name});
@@ -154,53 +115,59 @@ std::string ranking_html(const Grid& grid, const Summary& summary) {
   std::vector<Mark> scores = marks(summary, [](const Standing& one) { return one.score.mean; });
   for (size_t i = 0; i < scores.size(); ++i) scores[i].margin = summary.ranking[i].score.margin;
   std::string html =
-      section("Ranking",
-              concat("Each ", grid.contenders().name, " has the settings that validated best. Intervals are ",
-                     "95%, by Student's t over the ", summary.unit, "s. ",
-                     summary.higher_is_better ? "Higher" : "Lower", " is better.")) +
+      section_html("Ranking", concat("Each ", grid.contenders().name,
+                                     " has the settings that validated best. Intervals are ",
+                                     "95%, by Student's t over the ", summary.unit, "s. ",
+                                     summary.higher_is_better ? "Higher" : "Lower", " is better.")) +
       table_html(ranking_table(grid, summary)) +
-      figure("ranking", mark_figure(concat(kPartNames[summary.part], " ", summary.metric), scores, false, 4));
+      figure_html("ranking",
+                  mark_figure(concat(kPartNames[summary.part], " ", summary.metric), scores, false, 4));
   if (summary.comparisons.empty()) return html;
+  if (!summary.graph_verdict.empty()) html += section_html("Does the graph help?", summary.graph_verdict);
   return html +
-         section("Paired differences",
-                 concat("Paired by ", summary.unit,
-                        ". The p-values are those of paired t-tests, adjusted by Holm's ",
-                        "method for all the pairs here; below ", kSignificance,
-                        " a difference counts as clear. The intervals are not adjusted.")) +
+         section_html("Paired differences",
+                      concat("Paired by ", summary.unit,
+                             ". The p-values are those of paired t-tests, adjusted by Holm's ",
+                             "method for all the pairs here; below ", kSignificance,
+                             " a difference counts as clear. The intervals are not adjusted.")) +
          table_html(comparison_table(summary));
 }
 
 std::string grid_html(const Grid& grid, const Summary& summary) {
   if (grid.num_cells() == 1) return "";
   const auto shares = marks(summary, [](const Standing& one) { return 100 * one.near_best; });
-  return section(
+  return section_html(
              "Across the grid",
              concat(
                  "Each cell is a mean over the runs that did not diverge, and a dash if all did. Where more ",
                  "options vary, it shows those that validated best. A cell is near the best if none of its ",
                  "runs diverged and it validates within ", 100 * kNearBest, "% of the best cell here.")) +
-         figure("heat-val", heat_figure(heat_maps(grid, summary, kVal))) +
-         figure("heat-train", heat_figure(heat_maps(grid, summary, kTrain))) +
-         figure("near-best", mark_figure("Share of the grid near the best, %", shares, true, 0));
+         figure_html("heat-val", heat_figure(heat_maps(grid, summary, kVal))) +
+         figure_html("heat-train", heat_figure(heat_maps(grid, summary, kTrain))) +
+         figure_html("near-best", mark_figure("Share of the grid near the best, %", shares, true, 0));
 }
 
 std::string chosen_runs_html(const Summary& summary) {
-  std::string html = section("Learning curves", "Means over the chosen runs that reached each epoch.") +
-                     figure("loss", line_figure(curves(summary, "training loss", &RunRecord::losses))) +
-                     figure("val", line_figure(curves(summary, "val " + summary.metric, &RunRecord::vals)));
+  std::string html =
+      section_html(
+          "Learning curves",
+          "Means over the chosen runs that reached each epoch. A band spans the least to the greatest.") +
+      figure_html("loss", line_figure(curves(summary, "training loss", &RunRecord::losses))) +
+      figure_html("val", line_figure(curves(summary, "val " + summary.metric, &RunRecord::vals)));
   if (const LineChart chart = breakdown_chart(summary); !chart.x_names.empty()) {
-    html += section("By " + chart.x_label,
-                    "Means over the chosen runs, on held-out data. A small group is noisy.") +
-            figure("groups", line_figure(chart));
+    html += section_html("By " + chart.x_label,
+                         "Means over the chosen runs, on held-out data. Under each group is its mean number "
+                         "of rows; a small one is noisy.") +
+            figure_html("groups", line_figure(chart));
   }
   const auto cost = [&](const char* name, const char* title, double RunRecord::*member, double unit) {
     const auto mean = [&](const Standing& one) {
       return one.mean_of([&](const RunRecord& record) { return record.*member / unit; });
     };
-    return figure(name, mark_figure(title, marks(summary, mean), true, 2));
+    return figure_html(name, mark_figure(title, marks(summary, mean), true, 2));
   };
   return html +
-         section("Time and memory", "Means over the chosen runs. Runs side by side slow one another.") +
+         section_html("Time and memory", "Means over the chosen runs. Runs side by side slow one another.") +
          cost("time", "Median training step, ms", &RunRecord::step_ms, 1) +
          cost("memory", "Memory for tensors and graphs, MiB", &RunRecord::memory_bytes, kMebibyte);
 }
@@ -265,11 +232,12 @@ std::string report_html(const Grid& grid, const std::string& dataset, const Summ
   Table options = {{"option", "values"}};
   for (const auto& [name, list] : overlay(summary.ranking[0].chosen[0]->options, grid.lists()))
     options.push_back({name, list});
-  const std::string title = markup_text(concat(join(grid.contenders().values), " on ", dataset));
-  return concat(kHead, "<title>", title, "</title><h1>", title, "</h1><p>", grid.num_runs(), " runs.</p>",
-                ranking_html(grid, summary), grid_html(grid, summary), chosen_runs_html(summary),
-                section("Options", "Those that were not given are as the first of the ranking had them."),
-                table_html(options), "</html>\n");
+  return page_html(
+      concat(join(grid.contenders().values), " on ", dataset_title(dataset)),
+      concat("<p>", grid.num_runs(), " runs.</p>", ranking_html(grid, summary), grid_html(grid, summary),
+             chosen_runs_html(summary),
+             section_html("Options", "Those that were not given are as the first of the ranking had them."),
+             table_html(options)));
 }
 
 Summary write_report(const std::filesystem::path& folder, const Grid& grid, const std::string& dataset,

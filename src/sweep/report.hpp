@@ -2,12 +2,10 @@
 
 #include <filesystem>
 
+#include "report/page.hpp"
 #include "sweep/summary.hpp"
 
 namespace napgnn {
-
-/// Rows of plain text, of which the first is the header.
-using Table = std::vector<std::vector<std::string>>;
 
 Table ranking_table(const Grid& grid, const Summary& summary);
 Table comparison_table(const Summary& summary);

@@ -11,8 +11,8 @@
 namespace napgnn {
 namespace {
 
-SweepFolder::Identity checked_identity(const Grid& grid, const Kind& kind, const MakeTask& make_task,
-                                       Backend& backend, PlanTable& plan) {
+/// Returns the plan of the first run.
+PlanTable check_grid(const Grid& grid, const Kind& kind, const MakeTask& make_task, Backend& backend) {
   const std::unique_ptr<Task> first = make_task(backend, grid.run_options(0));
   if (grid.num_cells() > 1 && !first->has_validation()) {
     fail_usage(
@@ -24,8 +24,7 @@ SweepFolder::Identity checked_identity(const Grid& grid, const Kind& kind, const
   // The last runs have every contender, on the last split.
   for (int64_t run = grid.num_runs() - grid.num_contenders(); run < grid.num_runs(); ++run)
     make_task(backend, grid.run_options(run));
-  plan = first->plan();
-  return {grid.lists(), first->config().values, first->fingerprint()};
+  return first->plan();
 }
 
 /// The runs of a shard take turns through the contenders and the cells, so that none gets all the slow ones.
@@ -41,7 +40,8 @@ Sweep::Sweep(Grid grid, const Kind& kind, MakeTask make_task, Backend& backend,
              const std::filesystem::path& folder)
     : grid_(std::move(grid)),
       make_task_(std::move(make_task)),
-      folder_(folder, checked_identity(grid_, kind, make_task_, backend, plan_)) {}
+      plan_(check_grid(grid_, kind, make_task_, backend)),
+      folder_(open_sweep_folder(folder, grid_, make_task_, backend)) {}
 
 std::vector<int64_t> Sweep::pending(Shard shard) const {
   std::vector<int64_t> runs;
@@ -77,17 +77,18 @@ std::vector<RunRecord> Sweep::records() const {
   return all;
 }
 
-void Sweep::run_one(int64_t run, const SweepControl& control,
-                    const std::function<void(double)>& on_share) const {
+std::optional<RunRecord> carry_out(const MakeTask& make_task, const Options& options,
+                                   const std::filesystem::path& folder, const SweepControl& control,
+                                   const std::function<void(double)>& on_share) {
   const auto start = std::chrono::steady_clock::now();
   const std::shared_ptr<Backend> backend = control.open_backend();
-  const std::unique_ptr<Task> task = make_task_(*backend, grid_.run_options(run));
+  const std::unique_ptr<Task> task = make_task(*backend, options);
   RunRecord record = {.options = task->config().values,
                       .metric = task->metric_name(),
                       .higher_is_better = task->higher_is_better(),
                       .data = task->fingerprint(),
                       .parameters = task->parameters().count()};
-  RunFolder checkpoints(folder_.checkpoint_path(run), RunFolder::Mode::kResume, [](const std::string&) {});
+  RunFolder checkpoints(folder, RunFolder::Mode::kResume, [](const std::string&) {});
   const auto on_step = [&](const RunState& state, int64_t total) {
     for (size_t epoch = record.vals.size(); epoch < state.epochs.size(); ++epoch) {
       record.losses.push_back(state.epochs[epoch].loss);
@@ -96,10 +97,12 @@ void Sweep::run_one(int64_t run, const SweepControl& control,
     on_share(static_cast<double>(state.step) / static_cast<double>(total + 1));
   };
   try {
-    const RunResult result = train(
-        *task, {.folder = &checkpoints, .stop_requested = control.stop_requested, .on_progress = on_step});
-    if (result.interrupted) return;
-    record.breakdown = task->breakdown();
+    const RunResult result = train(*task, {.folder = &checkpoints,
+                                           .stop_requested = control.stop_requested,
+                                           .on_progress = on_step,
+                                           .tests = control.tests});
+    if (result.interrupted) return std::nullopt;
+    if (control.tests) record.breakdown = task->breakdown();
     for (const Part part : kParts) record.scores[part] = result.scores.of[part].value_or(NAN);
     record.best_epoch = result.state.best_epoch;
     record.step_ms = result.step_ms;
@@ -108,7 +111,23 @@ void Sweep::run_one(int64_t run, const SweepControl& control,
   }
   record.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   record.memory_bytes = static_cast<double>(backend->memory().held_bytes());
-  folder_.write(run, record);
+  return record;
+}
+
+SweepFolder open_sweep_folder(const std::filesystem::path& path, const Grid& grid, const MakeTask& make_task,
+                              Backend& backend) {
+  return {path, grid, [&](const Options& options) {
+            const std::unique_ptr<Task> task = make_task(backend, options);
+            return SweepFolder::Identity{task->config().values, task->fingerprint()};
+          }};
+}
+
+void Sweep::run_one(int64_t run, const SweepControl& control,
+                    const std::function<void(double)>& on_share) const {
+  const std::optional<RunRecord> record =
+      carry_out(make_task_, grid_.run_options(run), folder_.checkpoint_path(run), control, on_share);
+  if (!record) return;
+  folder_.write(run, *record);
   std::error_code ignored;
   std::filesystem::remove_all(folder_.checkpoint_path(run), ignored);
   on_share(1);

@@ -18,12 +18,23 @@ struct SweepControl {
   std::function<bool()> stop_requested;
   /// Called by one thread at a time, with the runs that are done, a share of those under way included.
   std::function<void(double done, int64_t total)> on_progress;
+  bool tests = true;  ///< As in RunControl.
 };
+
+/// One run, with its checkpoint in `folder`. Nothing if it was stopped. on_share() hears how much of it is
+/// done.
+std::optional<RunRecord> carry_out(const MakeTask& make_task, const Options& options,
+                                   const std::filesystem::path& folder, const SweepControl& control,
+                                   const std::function<void(double)>& on_share);
+
+SweepFolder open_sweep_folder(const std::filesystem::path& path, const Grid& grid, const MakeTask& make_task,
+                              Backend& backend);
 
 /// A grid of runs on one data set, kept in a folder.
 class Sweep {
  public:
-  /// Checks the whole grid before anything is written. Throws if the folder holds another sweep.
+  /// Checks the whole grid before anything is written. Throws if the folder holds a sweep that it does not
+  /// extend.
   Sweep(Grid grid, const Kind& kind, MakeTask make_task, Backend& backend,
         const std::filesystem::path& folder);
 

@@ -1,8 +1,10 @@
 #include "sweep/summary.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/fail.hpp"
+#include "report/page.hpp"
 
 namespace napgnn {
 namespace {
@@ -32,6 +34,7 @@ class Summarizer {
       return merit(a.score.mean) > merit(b.score.mean);
     });
     result.comparisons = compare(result.ranking);
+    result.graph_verdict = graph_verdict(result);
     return result;
   }
 
@@ -143,6 +146,25 @@ class Summarizer {
         pair.verdict = (sign_ * pair.difference.mean > 0 ? pair.first : pair.second) + " is better";
     }
     return pairs;
+  }
+
+  std::string graph_verdict(const Summary& summary) const {
+    const Standing* best = nullptr;
+    for (const Standing& one : summary.ranking) {
+      if (one.name != "mlp" && (best == nullptr || merit(one.val) > merit(best->val))) best = &one;
+    }
+    for (const Comparison& pair : summary.comparisons) {
+      if (std::set{pair.first, pair.second} != std::set<std::string>{best->name, "mlp"}) continue;
+      const double gain = pair.first == "mlp" ? -pair.difference.mean : pair.difference.mean;
+      const char* const finding = std::isnan(pair.adjusted_p) ? "too few runs to tell whether the graph helps"
+                                  : pair.adjusted_p >= kSignificance ? "no clear gain from the graph"
+                                  : sign_ * gain > 0                 ? "the graph helps"
+                                                                     : "the graph hurts";
+      return concat(finding, ": ", summary.metric, " of ", best->name,
+                    " less that of mlp, which has no edges, is ",
+                    interval_text({.mean = gain, .margin = pair.difference.margin}));
+    }
+    return "";
   }
 
   const Grid& grid_;

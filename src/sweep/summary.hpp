@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "report/statistics.hpp"
 #include "sweep/grid.hpp"
 #include "sweep/run_record.hpp"
-#include "sweep/statistics.hpp"
 
 namespace napgnn {
 
@@ -50,6 +50,8 @@ struct Summary {
   std::string unit;   ///< "split" or "seed"
   std::vector<Standing> ranking;
   std::vector<Comparison> comparisons;  ///< Every pair.
+  /// If `mlp` took part: how it compares with the aggregator that validated best.
+  std::string graph_verdict;
 };
 
 /// It points into `records`, which are in the order of the grid's runs.

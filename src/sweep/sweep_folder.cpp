@@ -16,7 +16,7 @@ using PlainJson = nlohmann::json;  // Its keys are sorted.
 
 constexpr const char* kVersionKey = "format_version";
 constexpr const char* kManifestName = "sweep.json";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;  // Only a manifest with extensions needs it.
 
 /// Calls read(the object in the file), and names the file in any error.
 template <class Read>
@@ -35,7 +35,7 @@ auto with_object(const std::filesystem::path& path, const Read& read) {
 }
 
 std::string text_of(PlainJson json) {
-  json[kVersionKey] = kVersion;
+  json[kVersionKey] = json.contains("extensions") ? kVersion : 1;
   return json.dump(-1, ' ', false, PlainJson::error_handler_t::replace) + "\n";
 }
 
@@ -81,6 +81,7 @@ std::string summary_json(const Grid& grid, const Summary& summary) {
                     {"metric", summary.metric},
                     {"part", kPartNames[summary.part]},
                     {"comparisons", PlainJson::array()}};
+  if (!summary.graph_verdict.empty()) json["graph_verdict"] = summary.graph_verdict;
   for (const Standing& one : summary.ranking) {
     json["ranking"].push_back({{"name", one.name},
                                {"score", one.score.mean},
@@ -100,7 +101,9 @@ std::string summary_json(const Grid& grid, const Summary& summary) {
   return json.dump(-1, ' ', false, PlainJson::error_handler_t::replace);
 }
 
-SweepFolder::SweepFolder(std::filesystem::path path, const Identity& identity) : path_(std::move(path)) {
+SweepFolder::SweepFolder(std::filesystem::path path, Grid grid,
+                         const std::function<Identity(const Options&)>& identify)
+    : path_(std::move(path)) {
   namespace fs = std::filesystem;
   const fs::path manifest = path_ / kManifestName;
   std::error_code error;
@@ -112,30 +115,48 @@ SweepFolder::SweepFolder(std::filesystem::path path, const Identity& identity) :
       fail(path_.string(), "it holds ", name, " but no sweep.json; give another --out");
   }
   if (!fs::exists(manifest, error)) {
+    const Identity identity = identify(grid.run_options(0));
     try {
-      write_file({manifest, false}, text_of({{"grid", identity.lists},
-                                             {"options", identity.first_options},
+      write_file({manifest, false}, text_of({{"grid", grid.lists()},
+                                             {"options", identity.options},
                                              {"data", std::to_string(identity.data)}}));
     } catch (const ExistingFileError&) {
       // Another process was first. Its manifest is compared below.
     }
   }
-  const std::string cause = with_object(manifest, [&](const PlainJson& json) {
-    std::string text = difference(json.at("grid").get<Options>(), identity.lists, true);
-    if (text.empty() && json.at("data") != std::to_string(identity.data)) text = "it ran on other data";
-    return text.empty() ? difference(json.at("options").get<Options>(), identity.first_options, false) : text;
+  const auto refuse = [&](const std::string& cause) {
+    if (!cause.empty()) fail(path_.string(), "it holds another sweep: ", cause, "; give another --out");
+  };
+  with_object(manifest, [&](PlainJson json) {
+    grids_.emplace_back(json.at("grid").get<Options>());
+    for (const PlainJson& lists : json.value("extensions", PlainJson::array()))
+      grids_.emplace_back(lists.get<Options>());
+    if (!grid.extends(grids_.back())) refuse(difference(grids_.back().lists(), grid.lists(), true));
+    const Identity identity = identify(grids_.front().run_options(0));
+    if (json.at("data") != std::to_string(identity.data)) refuse("it ran on other data");
+    refuse(difference(json.at("options").get<Options>(), identity.options, false));
+    if (grid.lists() == grids_.back().lists()) return;
+    json["extensions"].push_back(grid.lists());
+    write_file(manifest, text_of(json));
+    grids_.push_back(std::move(grid));
   });
-  if (!cause.empty()) fail(path_.string(), "it holds another sweep: ", cause, "; give another --out");
   fs::create_directory(path_ / "runs", error);
   if (error) fail((path_ / "runs").string(), "cannot make the folder: ", error.message());
 }
 
+std::string SweepFolder::name_of(int64_t run) const {
+  size_t first = 0;
+  std::optional<int64_t> there;
+  while (first + 1 < grids_.size() && !(there = grids_[first].find_run(grids_.back(), run))) ++first;
+  return concat(first > 0 ? concat(first, "-") : "", there.value_or(run));
+}
+
 std::filesystem::path SweepFolder::record_path(int64_t run) const {
-  return path_ / "runs" / concat(run, ".json");
+  return path_ / "runs" / (name_of(run) + ".json");
 }
 
 std::filesystem::path SweepFolder::checkpoint_path(int64_t run) const {
-  return path_ / "runs" / concat(run, ".unfinished");
+  return path_ / "runs" / (name_of(run) + ".unfinished");
 }
 
 bool SweepFolder::has(int64_t run) const {
@@ -157,7 +178,8 @@ RunRecord SweepFolder::read(int64_t run) const {
         .best_epoch = json.at("best_epoch"),
         .losses = numbers(json.at("losses")),
         .vals = numbers(json.at("vals")),
-        .breakdown = {json.at("by"), json.at("groups"), numbers(json.at("group_scores"))},
+        .breakdown = {json.at("by"), json.at("groups"), numbers(json.at("group_scores")),
+                      numbers(json.value("group_counts", PlainJson::array()))},
         .step_ms = number(json.at("step_ms")),
         .seconds = number(json.at("seconds")),
         .memory_bytes = number(json.at("memory_bytes"))};
@@ -181,6 +203,7 @@ void SweepFolder::write(int64_t run, const RunRecord& record) const {
                                         {"by", record.breakdown.by},
                                         {"groups", record.breakdown.groups},
                                         {"group_scores", record.breakdown.scores},
+                                        {"group_counts", record.breakdown.counts},
                                         {"step_ms", record.step_ms},
                                         {"seconds", record.seconds},
                                         {"memory_bytes", record.memory_bytes}}));

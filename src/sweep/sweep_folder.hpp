@@ -16,15 +16,15 @@ std::string summary_json(const Grid& grid, const Summary& summary);
 /// appears whole, so processes on several machines can share it.
 class SweepFolder {
  public:
-  /// What makes two sweeps the same.
+  /// What shows that a run is the same as before.
   struct Identity {
-    Options lists;
-    Options first_options;  ///< With the defaults that the data and this version gave.
+    Options options;  ///< With the defaults that the data and this version gave.
     uint64_t data = 0;
   };
 
-  /// Throws if the folder holds another sweep, or results that are not a sweep's.
-  SweepFolder(std::filesystem::path path, const Identity& identity);
+  /// identify(a run's options) is asked about the first run that the folder has had. Throws if it holds a
+  /// sweep that `grid` does not extend, or results that are not a sweep's.
+  SweepFolder(std::filesystem::path path, Grid grid, const std::function<Identity(const Options&)>& identify);
 
   const std::filesystem::path& path() const { return path_; }
   bool has(int64_t run) const;
@@ -34,9 +34,12 @@ class SweepFolder {
   std::filesystem::path checkpoint_path(int64_t run) const;
 
  private:
+  /// A run keeps the name that it had in the first grid that held it.
+  std::string name_of(int64_t run) const;
   std::filesystem::path record_path(int64_t run) const;
 
   std::filesystem::path path_;
+  std::vector<Grid> grids_;  ///< Each extends the one before, and the last is the present one.
 };
 
 }  // namespace napgnn

@@ -4,10 +4,13 @@
 
 #include <filesystem>
 #include <memory>
+#include <nlohmann/json.hpp>
 
+#include "core/random.hpp"
 #include "model_file/tensor_file.hpp"
 #include "napgnn/dataset.hpp"
 #include "napgnn/samples.hpp"
+#include "report/page.hpp"
 #include "tasks/output_files.hpp"
 #include "train/task.hpp"
 
@@ -53,11 +56,19 @@ struct ModelRequest {
   Progress progress;  ///< It may be empty.
 };
 
+/// What `explain` found, in each of its forms.
+struct Explanation {
+  Json results;
+  std::string headline;
+  std::vector<Table> tables;
+  std::string page;
+};
+
 struct Kind {
   std::string tasks;  ///< For messages: "graph tasks".
   std::string model;  ///< The `kind` in its model files.
   bool (*recognises)(const DataSource& data);
-  OptionTable train_options, eval_options, predict_options;
+  OptionTable train_options, eval_options, predict_options, explain_options;
 
   TaskSource (*open)(TaskRequest request);
   /// Throws if no model could have this whole set of options. Null if only a task can tell.
@@ -68,6 +79,10 @@ struct Kind {
   /// Null if its models do not predict. It opens its files only after it has read its data, and gives
   /// null if `progress` stopped it.
   Json (*predict)(ModelRequest request, OutputFiles& files);
+  /// Null if its models are not explained. It gives nothing if `progress` stopped it.
+  std::optional<Explanation> (*explain)(ModelRequest request);
+  /// For --tune: some options, drawn around those that are in force. Null if it has no such search.
+  Options (*vary)(const Options& in_force, Random& random);
 };
 
 /// In the order in which they are asked to recognise a DATASET.
@@ -76,7 +91,7 @@ const std::vector<Kind>& kinds();
 const Kind& kind_of(const DataSource& data);
 const Kind& kind_of(const TensorFile& model);
 
-/// One of the three tables, over all kinds.
+/// One of the tables, over all kinds.
 OptionTable all_options(OptionTable Kind::*table);
 
 /// The options, checked. Throws a UsageError for one that is unknown, or that only other kinds have.

@@ -5,18 +5,12 @@
 #include "datasets/load/data_options.hpp"
 #include "model_file/weights.hpp"
 #include "tasks/fine_tuning.hpp"
+#include "train/run_report.hpp"
 
 namespace napgnn {
 namespace {
 
 constexpr const char* kDatasetKey = "dataset";
-
-RunFolder::Mode folder_mode(const TrainingRequest& request, bool leads) {
-  if (request.resume && request.force) fail_usage("give --resume or --force, not both");
-  if (request.resume && request.out.empty()) fail_usage("--resume needs --out, the folder of the run");
-  if (request.resume) return leads ? RunFolder::Mode::kResume : RunFolder::Mode::kFollow;
-  return request.force ? RunFolder::Mode::kReplace : RunFolder::Mode::kNew;
-}
 
 std::string whole_path(const std::string& name) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
@@ -52,13 +46,16 @@ Options config_for(const std::filesystem::path& config, const DataSource& data) 
   return options;
 }
 
-TrainingRun::TrainingRun(Backend& backend, DataSource data, const TrainingRequest& request,
-                         const Notify& notify, Ranks* ranks)
-    : ranks_(ranks) {
-  const bool leads = ranks == nullptr || ranks->leads();
-  const RunFolder::Mode mode = folder_mode(request, leads);
+RunFolder::Mode TrainingRequest::folder_mode(bool leads) const {
+  if (resume && force) fail_usage("give --resume or --force, not both");
+  if (resume && out.empty()) fail_usage("--resume needs --out, the folder of the run");
+  if (resume) return leads ? RunFolder::Mode::kResume : RunFolder::Mode::kFollow;
+  return force ? RunFolder::Mode::kReplace : RunFolder::Mode::kNew;
+}
+
+Options request_options(const TrainingRequest& request, const DataSource& data) {
   const OptionTable known = all_options(&Kind::train_options);
-  Options options = checked_options(known, request.options);  // Before the data, which may take long to read.
+  Options options = checked_options(known, request.options);
   if (!request.config.empty()) {
     try {
       options = overlay(checked_options(known, config_for(request.config, data)), options);
@@ -67,6 +64,16 @@ TrainingRun::TrainingRun(Backend& backend, DataSource data, const TrainingReques
     }
   }
   with_options(TrainOptions(), options);
+  return options;
+}
+
+TrainingRun::TrainingRun(Backend& backend, DataSource data, const TrainingRequest& request,
+                         const Notify& notify, Ranks* ranks)
+    : ranks_(ranks), dataset_(data.name), notify_(notify) {
+  const bool leads = ranks == nullptr || ranks->leads();
+  const RunFolder::Mode mode = request.folder_mode(leads);
+  const OptionTable known = all_options(&Kind::train_options);
+  Options options = request_options(request, data);  // Before the data, which may take long to read.
   if (!request.out.empty() && (leads || request.resume)) folder_.emplace(request.out, mode, notify);
   const bool resumes = folder_ && folder_->has_checkpoint();
   if (resumes) {
@@ -97,7 +104,11 @@ TrainingRun::TrainingRun(Backend& backend, DataSource data, const TrainingReques
 RunResult TrainingRun::finish(RunControl control) {
   control.folder = folder_ ? &*folder_ : nullptr;
   control.ranks = ranks_;
-  return train(*task_, control);
+  RunResult result = train(*task_, control);
+  const bool reports = folder_ && !result.interrupted && (ranks_ == nullptr || ranks_->leads());
+  if (reports && !folder_->save_report(run_report(*task_, result, dataset_)))
+    notify_(concat("the folder has a ", kReportName, " that no run wrote, so this one's is left out"));
+  return result;
 }
 
 Json TrainingRun::results(const RunResult& result) {

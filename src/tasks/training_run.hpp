@@ -11,7 +11,13 @@ struct TrainingRequest {
   std::filesystem::path out, init, config;  ///< Any may be empty.
   bool resume = false;
   bool force = false;
+
+  /// For the first of the ranks, or for another.
+  RunFolder::Mode folder_mode(bool leads) const;
 };
+
+/// Its flags over its config file, checked.
+Options request_options(const TrainingRequest& request, const DataSource& data);
 
 /// The options of a config file, for `data`. Those that describe one file apply only to the DATASET that the
 /// config names, if it names one.
@@ -27,7 +33,7 @@ class TrainingRun {
   const Task& task() const { return *task_; }
   const PlanTable& plan() const { return plan_; }
 
-  /// Fills in the control's folder and ranks.
+  /// Fills in the control's folder and ranks. A run that ends writes its report.
   RunResult finish(RunControl control);
 
   /// What is reported of a run that was not interrupted.
@@ -35,6 +41,8 @@ class TrainingRun {
 
  private:
   Ranks* ranks_;
+  std::string dataset_;
+  Notify notify_;
   std::optional<RunFolder> folder_;
   std::unique_ptr<Task> task_;
   PlanTable plan_;

@@ -1,1 +1,1 @@
-napgnn_layer(train USES napgnn_models napgnn_io nlohmann_json::nlohmann_json)
+napgnn_layer(train USES napgnn_report napgnn_models napgnn_io nlohmann_json::nlohmann_json)

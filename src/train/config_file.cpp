@@ -61,10 +61,12 @@ Options parse_config(const std::string& source, const std::string& text) {
   }
   if (const auto version = options.extract(kVersionKey)) {
     check_format_version(source, "the config", std::atoll(version.mapped().c_str()), kConfigVersion);
-    // A graph run's own config of version 1 names every option but the plan, of which there was only one.
-    if (version.mapped() == "1" && options.contains("no_self_loops") && options.contains("directed") &&
-        options.contains("bias_init"))
-      options.emplace("plan_version", "1");
+    // A graph run's own config of version 1 names every option but the plan and the block, of which there was
+    // only one each.
+    const bool is_whole =
+        options.contains("no_self_loops") && options.contains("directed") && options.contains("bias_init");
+    if (is_whole && version.mapped() == "1") options.emplace("plan_version", "1");
+    if (is_whole) options.emplace("block", "paper");
   }
   return options;
 }

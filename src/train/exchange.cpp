@@ -24,6 +24,7 @@ StepTotals sum_step(Ranks& ranks, const Parameters& parameters, StepTotals own) 
   next = &all[first];
   for (const Parameter& parameter : parameters.list()) {
     const Tensor& value = parameter.value;
+    for (int64_t i = 1; parameter.momentum > 0 && *next > 0 && i <= value.size(); ++i) next[i] /= *next;
     if (*next > 0)
       value.gradient().add({backend, value.rows(), value.cols(), std::span(next + 1, value.size())});
     next += 1 + value.size();

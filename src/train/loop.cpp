@@ -76,7 +76,9 @@ class Run {
     if (!leads()) return {state_};
     keep_model();
     Scores scores = {task_.metric_name()};
-    for (const Part part : kParts) scores.of[part] = naming_step([&] { return task_.score(part); });
+    for (const Part part : kParts) {
+      if (part != kTest || control_.tests) scores.of[part] = naming_step([&] { return task_.score(part); });
+    }
     for (const EpochRecord& epoch : state_.epochs) {
       if (!std::isnan(epoch.train) && is_better(epoch.train, scores.of[kTrain].value_or(NAN)))
         scores.of[kTrain] = epoch.train;

@@ -16,6 +16,7 @@ struct RunControl {
   std::function<void(const RunState&, int64_t)> on_progress;
   /// The task has taken its share. Only the first rank validates, saves and has scores.
   Ranks* ranks = nullptr;
+  bool tests = true;  ///< If not, the test part is left unscored.
 };
 
 struct RunResult {

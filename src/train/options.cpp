@@ -5,13 +5,14 @@
 
 namespace napgnn {
 
+Option by_data(Option option) {
+  option.default_text = "set by the data";
+  return option;
+}
+
 const OptionFields<TrainOptions>& TrainOptions::fields() {
   using O = TrainOptions;
   using enum Option::Trait;
-  const auto by_data = [](Option option) {
-    option.default_text = "set by the data";
-    return option;
-  };
   static const OptionFields<O> fields =
       OptionFields<O>()
           .add("Model",

@@ -41,6 +41,9 @@ struct TrainOptions {
   Precision precision_on(const Backend& backend) const;
 };
 
+/// For an option whose default the help cannot give.
+Option by_data(Option option);
+
 /// `values`, which are TrainOptions or a kind's own, with those of `options` that they have.
 template <class Values>
 Values with_options(Values values, const Options& options) {

@@ -17,11 +17,14 @@ namespace {
 
 constexpr FileFormat kCheckpointFormat = {"napgnn checkpoint", 2};
 
+constexpr const char* kReportMark = "<!-- The report of a run of napgnn. -->\n";
+
 /// Whether a run wrote the file, even if it has been damaged since.
 bool is_of_a_run(const std::filesystem::path& path) {
   const std::string bytes = read_file(path);
   if (path.filename() == kMetricsName) return bytes.starts_with("epoch,step,lr,loss,val");
   const auto holds = [&](const char* text) { return bytes.find(text) != std::string::npos; };
+  if (path.filename() == kReportName) return bytes.ends_with(kReportMark);
   if (path.filename() == kConfigName) return holds("\"format_version\"") && holds("\"warmup\"");
   return bytes.empty() || holds("\"__metadata__\":{\"checksum\"") || holds("napgnn ");
 }
@@ -214,6 +217,15 @@ void RunFolder::save_model(const Task& task, const RunState& state) const {
   write_tensor_file(path_ / kModelFileName, {kModelFormat.name, task.config().format_version}, model);
   write_file(path_ / kConfigName, config_with_reading(task));
   write_file(path_ / kMetricsName, metrics_text(state));
+  // It would describe the model before.
+  if (std::filesystem::exists(path_ / kReportName) && is_of_a_run(path_ / kReportName))
+    std::filesystem::remove(path_ / kReportName);
+}
+
+bool RunFolder::save_report(const std::string& html) const {
+  if (std::filesystem::exists(path_ / kReportName) && !is_of_a_run(path_ / kReportName)) return false;
+  write_file(path_ / kReportName, html + kReportMark);
+  return true;
 }
 
 }  // namespace napgnn

@@ -13,14 +13,16 @@ namespace napgnn {
 inline constexpr const char* kCheckpointName = "checkpoint.safetensors";
 inline constexpr const char* kConfigName = "config.json";
 inline constexpr const char* kMetricsName = "metrics.csv";
-inline constexpr std::array<const char*, 4> kRunFileNames = {kModelFileName, kCheckpointName, kConfigName,
-                                                             kMetricsName};
+inline constexpr const char* kReportName = "report.html";
+inline constexpr std::array<const char*, 5> kRunFileNames = {kModelFileName, kCheckpointName, kConfigName,
+                                                             kReportName, kMetricsName};
 
 /// The options that a model or a checkpoint was trained with.
 Options stored_options(const TensorFile& file);
 
-/// The folder of one run: model.safetensors, config.json, metrics.csv and checkpoint.safetensors. It is
-/// locked against other runs while this lives, and removed again if this made it and nothing was saved.
+/// The folder of one run: model.safetensors, config.json, metrics.csv, checkpoint.safetensors and
+/// report.html. It is locked against other runs while this lives, and removed again if this made it and
+/// nothing was saved.
 class RunFolder {
  public:
   enum class Mode {
@@ -54,6 +56,8 @@ class RunFolder {
   void save_checkpoint(const Task& task, const RunState& state, const RunTensors& tensors) const;
   /// The task's current weights, with the config and the history.
   void save_model(const Task& task, const RunState& state) const;
+  /// Returns false, and writes nothing, if a page that no run wrote has its name.
+  bool save_report(const std::string& html) const;
 
  private:
   void claim(Mode mode, const Notify& notify);

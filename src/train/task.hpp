@@ -38,6 +38,7 @@ struct Breakdown {
   std::string by;  ///< "node degree". Empty if the task has no groups.
   std::vector<std::string> groups;
   std::vector<double> scores;
+  std::vector<double> counts;  ///< Of its rows.
 };
 
 struct Validation {
@@ -94,6 +95,8 @@ class Task {
   virtual PlanTable plan() const = 0;
   /// What it reports beside the scores, once those are taken.
   virtual Json details() = 0;
+  /// Its own sections of the run's page, likewise. They may cost about as much as `passes` over the data.
+  virtual std::string report_sections(int64_t /*passes*/) { return ""; }
 
  protected:
   Shard share_;

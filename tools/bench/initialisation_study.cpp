@@ -12,7 +12,7 @@
 #include "cpu/cpu.hpp"
 #include "ops/complete.hpp"
 #include "ops/slicing.hpp"
-#include "sweep/figures.hpp"
+#include "report/figures.hpp"
 
 using namespace napgnn;
 

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "api/commands/shared.hpp"
@@ -12,8 +13,8 @@ namespace napgnn {
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> table = {train_command(),   eval_command(),    predict_command(),
-                                             compare_command(), info_command(),    convert_command(),
-                                             fetch_command(),   generate_command()};
+                                             explain_command(), compare_command(), info_command(),
+                                             convert_command(), fetch_command(),   generate_command()};
   return table;
 }
 
@@ -74,6 +75,18 @@ DataSource source_of(Call& call, size_t place) {
 void show_plan(const Call& call, const PlanTable& plan) {
   if (call.on_plan) return call.on_plan(plan);
   for (const PlanRow& row : plan) call.notify(concat(row.topic, ": ", row.text));
+}
+
+void add_table(const Table& table, std::vector<std::string>& lines) {
+  std::vector<size_t> widths(table[0].size());
+  for (const auto& row : table) {
+    for (size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], row[c].size() + 2);
+  }
+  for (const auto& row : table) {
+    std::string& line = lines.emplace_back();
+    for (size_t c = 0; c + 1 < row.size(); ++c) line += fmt::format("{:<{}}", row[c], widths[c]);
+    line += row.back();
+  }
 }
 
 Outcome outcome_of(const Json& results, std::optional<std::vector<std::string>> lines) {

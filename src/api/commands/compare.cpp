@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <atomic>
 
 #include "api/commands/shared.hpp"
@@ -88,18 +86,6 @@ bool run_pending(const Call& call, const Sweep& sweep, Shard shard, int asked_jo
   return stop;
 }
 
-void add_table(const Table& table, std::vector<std::string>& lines) {
-  std::vector<size_t> widths(table[0].size());
-  for (const auto& row : table) {
-    for (size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], row[c].size() + 2);
-  }
-  for (const auto& row : table) {
-    std::string& line = lines.emplace_back();
-    for (size_t c = 0; c + 1 < row.size(); ++c) line += fmt::format("{:<{}}", row[c], widths[c]);
-    line += row.back();
-  }
-}
-
 Outcome run_compare(Call call) {
   const Options own = take_options(call.options, sweep_options());
   if (!own.contains("out")) fail_usage("--out is required: the folder of the sweep");
@@ -130,6 +116,7 @@ Outcome run_compare(Call call) {
     lines.emplace_back();
     add_table(comparison_table(summary), lines);
   }
+  if (!summary.graph_verdict.empty()) lines.insert(lines.end(), {"", summary.graph_verdict});
   return {summary_json(grid, summary), lines};
 }
 
@@ -138,7 +125,8 @@ Outcome run_compare(Call call) {
 Command compare_command() {
   const OptionTable grid = grouped(
       "Sweep",
-      {text_option("aggregators", "A,B", "Those to compare"),
+      {text_option("aggregators", "A,B",
+                   "Those to compare; with mlp among them, it says whether the graph helps"),
        text_option("seeds", "N", "Seeds for each cell, from --seed (default: 3, or 1 with several splits)"),
        text_option("splits", "N|all", "How many of the data set's splits, from --split")});
   return {"compare",

@@ -6,6 +6,7 @@
 
 #include "api/commands/command.hpp"
 #include "backend/backend.hpp"
+#include "report/page.hpp"
 #include "tasks/kinds.hpp"
 
 namespace napgnn {
@@ -13,6 +14,7 @@ namespace napgnn {
 Command train_command();
 Command eval_command();
 Command predict_command();
+Command explain_command();
 Command compare_command();
 Command info_command();
 Command convert_command();
@@ -33,6 +35,9 @@ DataSource source_of(Call& call, size_t place);
 
 /// To `on_plan`, or else line by line to `notify`.
 void show_plan(const Call& call, const PlanTable& plan);
+
+/// In aligned columns.
+void add_table(const Table& table, std::vector<std::string>& lines);
 
 Outcome outcome_of(const Json& results, std::optional<std::vector<std::string>> lines = {});
 

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
-#include "api/commands/shared.hpp"
+#include "api/commands/tune.hpp"
 #include "core/notes.hpp"
-#include "tasks/training_run.hpp"
 
 namespace napgnn {
 namespace {
@@ -19,6 +18,11 @@ const OptionTable& run_options() {
         .value_name = "SECONDS",
         .type = Option::Type::kNumber,
         .default_text = csv_number(RunControl().checkpoint_seconds)},
+       {.name = "tune",
+        .help = "Search for better settings for this long; those that are given stay",
+        .range = {.most = 1e6, .open_below = true},
+        .value_name = "MINUTES",
+        .type = Option::Type::kNumber},
        text_option("config", "FILE", "Options as JSON; flags override it")});
   return table;
 }
@@ -77,14 +81,23 @@ Outcome run_train(Call call) {
   Options own;
   std::shared_ptr<Backend> backend;
   std::optional<TrainingRun> run;
+  std::optional<Json> tuning = Json::object();
   const bool ready = set_up_together(ranks.get(), [&] {
     own = take_options(call.options, run_options());
-    backend = open_call_device(take_options(call.options, device_options()), call);
-    run.emplace(*backend, source_of(call, 0),
-                TrainingRequest{call.options, value_of(own, "out"), value_of(own, "init"),
-                                value_of(own, "config"), is_on(own, "resume"), is_on(own, "force")},
-                call.notify, ranks.get());
+    const Options device = take_options(call.options, device_options());
+    backend = open_call_device(device, call);
+    DataSource data = source_of(call, 0);
+    TrainingRequest request = {call.options,          value_of(own, "out"),
+                               value_of(own, "init"), value_of(own, "config"),
+                               is_on(own, "resume"),  is_on(own, "force")};
+    if (own.contains("tune"))
+      tuning = tune_for(request, data, parse_option<double>("", own.at("tune")), device, call);
+    if (tuning) run.emplace(*backend, std::move(data), request, call.notify, ranks.get());
   });
+  if (!tuning) {
+    call.inform("stopped the search; add --resume to carry on");
+    return {.stopped = true};
+  }
   if (!ready || !run) return {};  // The job ends with the status of the rank that says why.
 
   PlanTable plan = run->plan();
@@ -98,7 +111,11 @@ Outcome run_train(Call call) {
   const RunResult result = train_with_callbacks(*run, call, control);
   if (ranks) ranks->leave();
   if (!leads) return {};
-  if (!result.interrupted) return outcome_of(run->results(result));
+  if (!result.interrupted) {
+    Json results = run->results(result);
+    if (!tuning->empty()) results["tuning"] = *tuning;
+    return outcome_of(results);
+  }
   call.inform(concat("stopped after step ", result.state.step,
                      own.contains("out") ? "; add --resume to carry on" : ""));
   return {.stopped = true};

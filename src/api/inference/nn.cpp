@@ -8,8 +8,10 @@
 #include "model_file/weights.hpp"
 #include "nn/adam.hpp"
 #include "nn/blocks.hpp"
+#include "ops/checks.hpp"
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/head_products.hpp"
 #include "ops/loss.hpp"
 #include "ops/pooling.hpp"
 #include "ops/tape.hpp"
@@ -72,17 +74,52 @@ void check_sizes(const std::string& name, int64_t first, int64_t second) {
 
 class OwnLayer final : public napgnn::Block {
  public:
-  OwnLayer(Layer layer, SignedPool signed_pool) : layer_(std::move(layer)), signed_(std::move(signed_pool)) {}
+  OwnLayer(napgnn::Parameters& parameters, const std::string& prefix, const BlockConfig& config,
+           const MakeEdgeLayer& make, bool reads_edges)
+      : layer_([&] {
+          auto borrowed = Access::of<Parameters>({std::shared_ptr<void>(), &parameters});
+          return make(borrowed, prefix, config.dim);
+        }()),
+        reads_edges_(reads_edges),
+        edge_(parameters, prefix + "edge", config.edge_inputs, config.dim, Section::kEdgeInput),
+        signed_(parameters, prefix, config, Reducer::kMean) {
+    if (!reads_edges && config.edge_inputs.total() > 0)
+      fail_usage(
+          "the edges have features, which an aggregator of one's own reads only if "
+          "register_edge_aggregator() adds it");
+  }
 
   napgnn::Tensor forward(const napgnn::Tensor& x, const GraphBatch& batch, Pass& /*pass*/) const override {
     const Graph graph = Access::of<Graph>(std::make_shared<napgnn::Graph>(batch.graph));
-    return signed_.add_to(inner(layer_(graph, outer(x))), x, batch);
+    const auto or_filled = [&](const napgnn::Tensor& given, int64_t cols, float value) {
+      return outer(given ? given : napgnn::Tensor::filled(x.backend(), batch.graph.num_edges(), cols, value));
+    };
+    Edges edges;
+    if (reads_edges_)
+      edges = {or_filled(edge_(batch.edges), x.cols(), 0), or_filled(batch.edge_weights, 1, 1),
+               outer(whole_degrees(batch))};
+    return signed_.add_to(inner(layer_(graph, outer(x), edges)), x, batch);
   }
 
  private:
-  Layer layer_;
+  EdgeLayer layer_;
+  bool reads_edges_;
+  InputLinear edge_;
   SignedPool signed_;
 };
+
+void register_own(const std::string& name, MakeEdgeLayer make, bool reads_edges) {
+  const MakeBlock make_layer = [make = std::move(make), reads_edges](napgnn::Parameters& parameters,
+                                                                     const std::string& prefix,
+                                                                     const BlockConfig& config) {
+    return std::make_unique<OwnLayer>(parameters, prefix, config, make, reads_edges);
+  };
+  napgnn::register_aggregator({.name = name,
+                               .make_block = in_matched_block(make_layer),
+                               .takes_edge_inputs = reads_edges,
+                               .holds_edge_rows = reads_edges,
+                               .make_layer = make_layer});
+}
 
 }  // namespace
 
@@ -114,8 +151,17 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   return outer(napgnn::linear(inner(x), inner(weight), inner(bias)));
 }
 Tensor add(const Tensor& a, const Tensor& b) { return outer(napgnn::add(inner(a), inner(b))); }
-Tensor subtract(const Tensor& a, const Tensor& b) { return outer(napgnn::add(inner(a), negative(inner(b)))); }
+Tensor subtract(const Tensor& a, const Tensor& b) { return outer(napgnn::subtract(inner(a), inner(b))); }
 Tensor multiply(const Tensor& a, const Tensor& b) { return outer(napgnn::multiply(inner(a), inner(b))); }
+Tensor divide(const Tensor& a, const Tensor& b) { return outer(napgnn::divide(inner(a), inner(b))); }
+Tensor exp(const Tensor& x) { return outer(exponential(inner(x))); }
+Tensor scale(const Tensor& x, float factor) { return outer(scaled(inner(x), factor)); }
+Tensor scale_rows(const Tensor& x, const Tensor& factors) {
+  const napgnn::Tensor column = inner(factors);
+  Check("scale_rows", inner(x)).required("factors", column, x.rows(), 1);
+  return outer(column.gradient() ? napgnn::multiply(inner(x), repeat_columns(column, x.cols()))
+                                 : napgnn::scale_rows(inner(x), column));
+}
 Tensor concat_columns(const Tensor& left, const Tensor& right) {
   return outer(napgnn::concat_columns(inner(left), inner(right)));
 }
@@ -131,6 +177,16 @@ Tensor dropout(const Tensor& x, float rate, uint64_t key) {
 
 Tensor pool(const Graph& graph, const Tensor& x, const std::string& reducer) {
   return outer(napgnn::pool(inner(graph), enum_named<Reducer>(kReducerNames, reducer), inner(x)));
+}
+
+Tensor from_senders(const Graph& graph, const Tensor& x) {
+  return outer(napgnn::from_senders(inner(graph), inner(x)));
+}
+Tensor from_receivers(const Graph& graph, const Tensor& x) {
+  return outer(napgnn::from_receivers(inner(graph), inner(x)));
+}
+Tensor pool_edges(const Graph& graph, const Tensor& messages, const std::string& reducer) {
+  return outer(segment_pool(inner(graph), enum_named<Reducer>(kReducerNames, reducer), inner(messages)));
 }
 
 Tensor attention(const Graph& graph, const Tensor& q, const Tensor& k, const Tensor& v, int64_t heads,
@@ -221,17 +277,18 @@ void Adam::step(double learning_rate) {
 }
 
 void register_aggregator(const std::string& name, MakeLayer make) {
-  const auto make_layer = [make = std::move(make)](napgnn::Parameters& parameters, const std::string& prefix,
-                                                   const BlockConfig& config) {
-    if (config.edge_inputs.total() > 0)
-      fail_usage("an aggregator of one's own cannot read the features of edges");
-    auto borrowed = Access::of<Parameters>({std::shared_ptr<void>(), &parameters});
-    Layer layer = make(borrowed, prefix, config.dim);
-    return std::make_unique<OwnLayer>(std::move(layer),
-                                      SignedPool(parameters, prefix, config, Reducer::kMean));
-  };
-  napgnn::register_aggregator(
-      {.name = name, .make_block = in_matched_block(make_layer), .takes_edge_inputs = false});
+  register_own(
+      name,
+      [make = std::move(make)](Parameters& parameters, const std::string& prefix, int64_t width) {
+        return [layer = make(parameters, prefix, width)](const Graph& graph, const Tensor& x, const Edges&) {
+          return layer(graph, x);
+        };
+      },
+      false);
+}
+
+void register_edge_aggregator(const std::string& name, MakeEdgeLayer make) {
+  register_own(name, std::move(make), true);
 }
 
 }  // namespace napgnn::nn

@@ -44,6 +44,18 @@ HWY_INLINE Vec evaluate(Formula formula, Vec a, Vec b, Vec c) {
       return hn::MulAdd(a, b, c);
     case Formula::kGateSlope:
       return a * (splat(1) - b) * c;
+    case Formula::kAnyExp: {
+      const Vec small = exp_of_nonpositive(hn::Neg(hn::Abs(a)));
+      return hn::IfThenElse(a > zero(), splat(1) / small, small);
+    }
+    case Formula::kQuotient:
+      return a / b;
+    case Formula::kClamp:
+      return hn::IfThenElse(a < b, b, hn::IfThenElse(a > c, c, a));
+    case Formula::kIfLess:
+      return hn::IfThenElseZero(b < c, a);
+    case Formula::kInverseRootSlope:
+      return splat(-0.5F) * a * b * b * b;
     case Formula::kBlend:
       break;
   }

@@ -45,9 +45,13 @@ Dataset in_training_period(Dataset data, const Encoding& encoding, const Notify&
 }
 
 std::vector<Column> structure_columns(const Dataset& data, const Encoding& encoding) {
-  std::vector<Column> columns = encoding.node_inputs.empty() ? degree_columns(data) : std::vector<Column>();
-  if (encoding.summary_inputs.empty()) return columns;
-  for (Column& column : edge_summaries(data)) columns.push_back(std::move(column));
+  std::vector<Column> columns;
+  if (encoding.node_inputs.empty())
+    columns =
+        encoding.reads_edges ? degree_columns(data) : degree_columns({.node_offsets = data.node_offsets});
+  for (const ColumnEncoding& input : encoding.summary_inputs)
+    columns.push_back(input.name == kWalksName ? walk_returns(data, input.width())
+                                               : std::move(edge_summaries(data).front()));
   return columns;
 }
 

@@ -75,7 +75,7 @@ InputWidths Encoding::edge_widths() const {
 }
 
 Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
-                      const std::vector<int64_t>& train_rows) {
+                      const std::vector<int64_t>& train_rows, int64_t walk_steps) {
   Encoding encoding = {.edges = edges, .data_settings = data.settings};
   const Scaling scaling = data.settings.contains("standardise") ? Scaling::kStandard
                           : edges.plan_version == 1             ? Scaling::kLargeOnly
@@ -99,6 +99,8 @@ Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::
   }
   if (edges.flow == Flow::kBothWays)
     encoding.summary_inputs = fit_features(edge_summaries(data), nodes, Scaling::kByShape);
+  if (walk_steps > 0)
+    encoding.summary_inputs.push_back(fit_column(walk_returns(data, walk_steps), nodes, Scaling::kStandard));
 
   const auto [label, level] = require_label(data);
   encoding.level = level;

@@ -56,11 +56,13 @@ struct Encoding {
   EdgeOptions edges;
   std::vector<ColumnEncoding> node_inputs;  ///< If there are none, the degree is the input.
   std::vector<ColumnEncoding> edge_inputs;
-  std::vector<ColumnEncoding> summary_inputs;  ///< Of edge_summaries(), beside the nodes' own.
+  std::vector<ColumnEncoding>
+      summary_inputs;  ///< Of edge_summaries() and walk_returns(), beside the nodes' own.
   /// Each edge input has one set of weights for each direction, and two more inputs say which applies.
   bool direction_inputs = false;
   bool edge_weights = false;
-  double weight_unit = 1;  ///< Weights are divided by it.
+  bool reads_edges = true;  ///< If not, the input of nodes with no features is the same for all.
+  double weight_unit = 1;   ///< Weights are divided by it.
 
   Level level = Level::kNode;
   Answer answer = Answer::kClass;
@@ -79,6 +81,6 @@ struct Encoding {
 /// The edges of `data` are prepared as `edges` says. Takes the statistics of the inputs from `train_graphs`
 /// and those of the label from `train_rows`, so that nothing is learned from held-out graphs or labels.
 Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
-                      const std::vector<int64_t>& train_rows);
+                      const std::vector<int64_t>& train_rows, int64_t walk_steps = 0);
 
 }  // namespace napgnn

@@ -5,6 +5,7 @@
 
 #include "core/names.hpp"
 #include "model_file/weights.hpp"
+#include "models/graph/structure_inputs.hpp"
 
 namespace napgnn {
 namespace {
@@ -97,8 +98,12 @@ Encoding encoding_from_json(const Json& json) {
   json.at("direction_inputs").get_to(encoding.direction_inputs);
   json.at("weight_unit").get_to(encoding.weight_unit);
   json.at("threshold").get_to(encoding.threshold);
+  encoding.reads_edges = json.value("reads_edges", true);
   encoding.positive = json.at("positive") == 0 ? 0 : 1;
-  const bool needs_directions = encoding.direction_inputs || !encoding.summary_inputs.empty();
+  const bool needs_directions = encoding.direction_inputs ||
+                                std::ranges::any_of(encoding.summary_inputs, [](const ColumnEncoding& input) {
+                                  return input.name != kWalksName;
+                                });
   if (needs_directions && (encoding.edges.flow != Flow::kBothWays || encoding.edges.plan_version < 2))
     fail_usage("it reads directions that its edges do not have");
   if (encoding.threshold != 0.5 && encoding.answer == Answer::kClass && encoding.label.width() != 2)
@@ -115,9 +120,16 @@ NetworkConfig network_from_json(const Json& json, const TensorFile& file) {
                                     .global = json.value("global", false)},
                           .layers = json.at("layers"),
                           .readout = json.at("readout"),
-                          .sum_scale = json.at("sum_scale")};
+                          .sum_scale = json.at("sum_scale"),
+                          .virtual_node = json.value("virtual_node", false),
+                          .mlp_head = json.value("mlp_head", false)};
+  if (json.contains("norm")) {
+    config.block.plain = {
+        enum_named<PlainParts::Norm>(PlainParts::kNormNames, json.at("norm").get<std::string>()),
+        enum_named<PlainParts::Skip>(PlainParts::kSkipNames, json.at("skip").get<std::string>())};
+  }
   // The network is built before its weights are matched, so a wild size must not get that far.
-  const auto head = file.tensors.find("head.weight");
+  const auto head = file.tensors.find(config.mlp_head ? "head.hidden1.weight" : "head.weight");
   if (config.block.dim < 1 || config.layers > std::ssize(file.tensors) || head == file.tensors.end() ||
       config.block.dim > std::ssize(head->second.values)) {
     fail_usage("its sizes do not fit its tensors");
@@ -171,20 +183,27 @@ GraphModel GraphModel::load(Backend& backend, const TensorFile& file) {
 
 std::map<std::string, std::string> GraphModel::describe() const {
   const NetworkConfig& config = network_.config();
-  const Json network = {{"aggregator", config.aggregator},
-                        {"dim", config.block.dim},
-                        {"heads", config.block.heads},
-                        {"epsilon", config.block.epsilon},
-                        {"layers", config.layers},
-                        {"readout", config.readout},
-                        {"sum_scale", config.sum_scale},
-                        {"global", config.block.global},
-                        {"mean_log_degree", config.block.mean_log_degree}};
+  Json network = {{"aggregator", config.aggregator},
+                  {"dim", config.block.dim},
+                  {"heads", config.block.heads},
+                  {"epsilon", config.block.epsilon},
+                  {"layers", config.layers},
+                  {"readout", config.readout},
+                  {"sum_scale", config.sum_scale},
+                  {"global", config.block.global},
+                  {"mean_log_degree", config.block.mean_log_degree},
+                  {"virtual_node", config.virtual_node},
+                  {"mlp_head", config.mlp_head}};
+  if (const std::optional<PlainParts>& plain = config.block.plain) {
+    network["norm"] = PlainParts::kNormNames[static_cast<size_t>(plain->norm)];
+    network["skip"] = PlainParts::kSkipNames[static_cast<size_t>(plain->skip)];
+  }
   const Json encoding = {{"plan_version", encoding_.edges.plan_version},
                          {"flow", kFlowNames[static_cast<size_t>(encoding_.edges.flow)]},
                          {"summary_inputs", columns_to_json(encoding_.summary_inputs)},
                          {"direction_inputs", encoding_.direction_inputs},
                          {"weight_unit", encoding_.weight_unit},
+                         {"reads_edges", encoding_.reads_edges},
                          {"positive", encoding_.positive},
                          {"threshold", encoding_.threshold},
                          {"self_loops", encoding_.edges.self_loops},

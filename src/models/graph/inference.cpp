@@ -100,7 +100,7 @@ bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batc
       std::max(128e6, static_cast<double>(model.backend().device_bytes()) / 4 / sizeof(float));
   constexpr double kRowsPerNode = 6;
   const NetworkConfig& config = model.network().config();
-  if (model.encoding().level != Level::kNode || config.block.global) return false;
+  if (model.encoding().level != Level::kNode || config.needs_whole_graphs()) return false;
   const Dataset& data = graphs.data();
   const double edge_floats = 4 + (graphs.edges().empty() ? 0 : config.block.dim);
   const double floats =
@@ -153,7 +153,7 @@ Matrix run_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Outpu
         const GraphBatch part = neighborhoods.part_for(nodes, {}).on(model.backend());
         result = network.blocks()[layer - 1]->forward(upload_rows(model.backend(), rows, nodes), part, pass);
       }
-      append(next, answers ? network.head()(result) : result);
+      append(next, answers ? network.head(result) : result);
     }
     rows = std::move(next);
   }

@@ -22,8 +22,8 @@ Matrix run_model(const GraphModel& model, const EncodedGraphs& graphs, int64_t b
 /// Whether it is a model of nodes that a pass over a whole batch would take much memory for.
 bool is_large(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size);
 
-/// The same result for a model of nodes with no global attention, a block at a time over all nodes, in parts
-/// of about `part_edges`. It holds two layers' rows on the host, and one part on the device.
+/// The same result for a model of nodes that does not need whole graphs, a block at a time over all nodes, in
+/// parts of about `part_edges`. It holds two layers' rows on the host, and one part on the device.
 Matrix run_by_layers(const GraphModel& model, const EncodedGraphs& graphs, Output output,
                      int64_t part_edges = 1 << 17);
 

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/fail.hpp"
 
 namespace napgnn {
 namespace {
@@ -37,6 +41,45 @@ std::vector<Column> edge_summaries(const Dataset& data) {
   }
   for (float& count : counts) count = std::log1p(count);
   return {Column::of_numbers("edges in and out", Role::kFeature, 2, std::move(counts))};
+}
+
+Column walk_returns(const Dataset& data, int64_t steps) {
+  constexpr double kMostWork = 5e10;
+  constexpr double kWorkToJudgeBy = 1e9;
+  const int64_t n = data.num_nodes();
+  std::vector<int64_t> offsets(n + 1);
+  std::vector<int32_t> neighbors;
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    if (data.src[e] == data.dst[e]) continue;
+    ++offsets[data.dst[e] + 1];
+    neighbors.push_back(data.src[e]);  // Prepared edges are sorted by receiver.
+  }
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  std::vector<float> returns(n * steps);
+  std::vector<double> chances(n);
+  std::vector<std::pair<int32_t, double>> walkers;
+  std::vector<int32_t> reached;
+  double work = 0;
+  for (int32_t start = 0; start < n; ++start) {
+    walkers = {{start, 1}};
+    for (int64_t step = 0; step < steps; ++step) {
+      for (const auto& [node, chance] : walkers) {
+        const auto degree = static_cast<double>(offsets[node + 1] - offsets[node]);
+        work += degree;
+        for (int64_t e = offsets[node]; e < offsets[node + 1]; ++e) {
+          if (chances[neighbors[e]] == 0) reached.push_back(neighbors[e]);
+          chances[neighbors[e]] += chance / degree;
+        }
+      }
+      returns[start * steps + step] = static_cast<float>(chances[start]);
+      walkers.clear();
+      for (const int32_t node : reached) walkers.emplace_back(node, std::exchange(chances[node], 0));
+      reached.clear();
+    }
+    if (work > kWorkToJudgeBy && work * static_cast<double>(n) > kMostWork * (start + 1))
+      fail(data.source, "walks of ", steps, " steps reach too much of so large a graph; reduce --walk-steps");
+  }
+  return Column::of_numbers(kWalksName, Role::kFeature, steps, std::move(returns));
 }
 
 }  // namespace napgnn

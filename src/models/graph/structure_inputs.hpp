@@ -14,4 +14,10 @@ std::vector<ColumnEncoding> degree_encodings();
 /// over a neighbourhood, so a model would otherwise be slow to learn its size.
 std::vector<Column> edge_summaries(const Dataset& data);
 
+inline constexpr const char* kWalksName = "random walks";
+
+/// For k from 1 to `steps`, the chance that a random walk is back at its node after k steps. It takes no
+/// loops, and ignores weights. Throws Error if that would take many minutes.
+Column walk_returns(const Dataset& data, int64_t steps);
+
 }  // namespace napgnn

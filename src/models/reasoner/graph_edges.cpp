@@ -49,30 +49,7 @@ void check_acyclic(const Dataset& data, const clrs::Adjacency& graph) {
 
 }  // namespace
 
-std::string node_name(const Dataset& data, int64_t node) {
-  return data.node_ids.empty() ? std::to_string(node) : data.node_ids[node];
-}
-
-int64_t node_named(const Dataset& data, const std::string& name) {
-  for (int64_t node = 0; node < data.num_nodes(); ++node) {
-    if (node_name(data, node) == name) return node;
-  }
-  // Many formats number their nodes, and keep the names that people know in a column.
-  std::vector<int64_t> found;
-  for (const Column& column : data.node_columns) {
-    const auto code = std::ranges::find(column.categories, name) - column.categories.begin();
-    for (int64_t node = 0; node < std::ssize(column.codes); ++node) {
-      if (column.codes[node] == code && (found.empty() || found.front() != node)) found.push_back(node);
-    }
-  }
-  if (found.size() == 1) return found.front();
-  if (!found.empty()) {
-    fail_usage(data.source, " has several nodes called '", name, "'; give an id, such as '",
-               node_name(data, found[0]), "' or '", node_name(data, found[1]), "'");
-  }
-  fail_usage(data.source, " has no node '", name, "'",
-             data.num_nodes() > 0 ? concat("; its first is '", node_name(data, 0), "'") : "");
-}
+std::string node_name(const Dataset& data, int64_t node) { return id_at(data.node_ids, node); }
 
 clrs::Adjacency edges_of(const Dataset& data, clrs::GraphShape shape, Weights weights, const Notify& notify) {
   const float* const numbers = checked_weights(data, weights, notify);

@@ -4,14 +4,12 @@
 
 #include "core/fail.hpp"
 #include "datasets/generators/clrs/sampler.hpp"
-#include "napgnn/dataset.hpp"
+#include "datasets/graph/columns.hpp"
 
 namespace napgnn {
 
 /// The user's name for a node.
 std::string node_name(const Dataset& data, int64_t node);
-/// Throws a UsageError if there is none.
-int64_t node_named(const Dataset& data, const std::string& name);
 
 enum class Weights { kNone, kPositive, kNotNegative, kNotZero };
 

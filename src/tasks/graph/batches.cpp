@@ -18,9 +18,10 @@ GraphBatches::GraphBatches(const GraphModel& model, const LabelledGraphs& data, 
       train_(train),
       options_(options),
       // It takes a second copy of the graph. Under plan version 1, a resumed run must round as it did.
-      trims_last_block_(options.fanout == 0 && !options.global && options.layers > 0 &&
-                        data.inputs.num_graphs() == 1 && model.encoding().level == Level::kNode &&
-                        model.encoding().edges.plan_version > 1 && !is_large(model, data.inputs, 1)) {
+      trims_last_block_(options.fanout == 0 && !model.network().config().needs_whole_graphs() &&
+                        options.norm != "batch" && options.layers > 0 && data.inputs.num_graphs() == 1 &&
+                        model.encoding().level == Level::kNode && model.encoding().edges.plan_version > 1 &&
+                        !is_large(model, data.inputs, 1)) {
   if (options.fanout > 0)
     sampler_.emplace(data.inputs, model.network().config(), options.fanout, options.seed);
 }
@@ -91,6 +92,7 @@ void GraphBatches::load(int64_t step, Shard share) {
 Tensor GraphBatches::loss(Loss kind, int64_t step) const {
   if (!whole_ && !sampled_) return {};
   Pass pass = {DropoutSource(static_cast<float>(options_.dropout), options_.seed, step, row_names_->data())};
+  pass.input_dropout = static_cast<float>(options_.input_dropout);
   const Tensor outputs =
       whole_ ? model_.network().forward(*whole_, pass) : sampled_->outputs(model_.network(), pass);
   if (pass.penalty)

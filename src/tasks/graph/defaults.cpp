@@ -27,9 +27,7 @@ int64_t input_width(const Dataset& data) {
   return width;
 }
 
-}  // namespace
-
-GraphOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
+GraphOptions paper_defaults(const Dataset& data, Label label, bool sampled) {
   GraphOptions options;
   options.schedule = "cosine";
   options.warmup = 0.05;
@@ -64,6 +62,34 @@ GraphOptions graph_defaults(const Dataset& data, Label label, bool sampled) {
     options.epochs = 200;
   }
   return options;
+}
+
+}  // namespace
+
+GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts&, const Options& given) {
+  return paper_defaults(data, label, with_options(GraphOptions(), given).fanout > 0);
+}
+
+Options varied_graph_options(const Options& in_force, Random& random) {
+  const GraphOptions now = with_options(GraphOptions(), in_force);
+  Options drawn = {{"block", now.block}};
+  // About half of the options stay, since the defaults are seldom far off.
+  const auto draw = [&](const char* name, const auto& values) {
+    const auto& value = *(values.begin() + random.below(std::ssize(values)));
+    drawn[name] = random.below(2) == 0 ? concat(value) : in_force.at(name);
+  };
+  draw("aggregator", std::array{"softmax", "sage", "gcn", "sum", "max", "gin"});
+  draw("lr", std::array{now.lr / 3, now.lr * 3});
+  draw("dim", std::array{std::max(now.heads, now.dim / 2 / now.heads * now.heads), now.dim * 2});
+  draw("layers", std::array{std::max<int64_t>(1, now.layers / 2), now.layers + 1, now.layers * 3 / 2 + 1});
+  draw("dropout", std::array{0., 0.1, 0.2, 0.4, 0.6});
+  draw("input_dropout", std::array{0., now.input_dropout / 2, (1 + 4 * now.input_dropout) / 5});
+  draw("weight_decay", std::array{now.weight_decay / 5, now.weight_decay > 0 ? now.weight_decay * 3 : 0.01});
+  draw("head", std::array{"linear", "mlp"});
+  if (now.block != "plain") return drawn;
+  draw("norm", std::array{"none", "layer", "batch"});
+  draw("skip", std::array{"none", "identity", "learned"});
+  return drawn;
 }
 
 void check_step_fits(const Dataset& data, Level level, const GraphOptions& options, bool direction_inputs) {

@@ -2,11 +2,16 @@
 
 #include "datasets/graph/labels.hpp"
 #include "tasks/graph/options.hpp"
+#include "tasks/graph/seen_rows.hpp"
 
 namespace napgnn {
 
-/// Options that suit the kind and size of the data, whose edges are as its file gives them.
-GraphOptions graph_defaults(const Dataset& data, Label label, bool sampled);
+/// Options that suit the data, whose edges are as its file gives them, and the options that were given. Of
+/// the labels it reads only those of the training rows.
+GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& rows, const Options& given);
+
+/// See Kind::vary.
+Options varied_graph_options(const Options& in_force, Random& random);
 
 /// Throws, naming the option that helps, if a training step cannot fit in the machine's memory. The system
 /// would hand out more than it has, and kill the process later. The edges are as the file gives them.

@@ -66,19 +66,18 @@ SeenRows rows_seen_by(const TensorFile& model, DataSource data) {
   return seen;
 }
 
-Json evaluate_graph_model(ModelRequest request) {
-  const GraphModel model = GraphModel::load(request.backend, request.model);
+ScoredData data_to_score(const GraphModel& model, ModelRequest request) {
   const Encoding& encoding = model.encoding();
   GraphOptions options =
       with_options(GraphOptions(), overlay(stored_options(request.model), request.options));
-  const Metric& metric = choose_metric(options.metric, encoding);
+  choose_metric(options.metric, encoding);  // Before the data, which may take long to read.
   const Options& given = request.data.options;
   const bool split_is_given =
       given.contains("split_column") || given.contains("make_splits") || request.options.contains("split");
   const bool ignored_own_split = options.folds > 0 || encoding.data_settings.contains("make_splits");
   const SeenRows seen =
       is_on(request.options, "unseen") ? SeenRows() : rows_seen_by(request.model, request.data);
-  const LabelledGraphs graphs = graphs_to_score(std::move(request.data), encoding, request.notify);
+  LabelledGraphs graphs = graphs_to_score(std::move(request.data), encoding, request.notify);
   const Dataset& data = graphs.inputs.data();
 
   const bool by_own_split = !data.splits.empty() && (split_is_given || !ignored_own_split);
@@ -90,20 +89,28 @@ Json evaluate_graph_model(ModelRequest request) {
   const Parts parts = parts_of(
       data, rows_to_score(data, options, by_own_split,
                           seen.parts_in(data, encoding.level, require_label(data).column), request.notify));
+  return {options, std::move(graphs), parts, seen.incomplete};
+}
 
+Json evaluate_graph_model(ModelRequest request) {
+  const GraphModel model = GraphModel::load(request.backend, request.model);
+  const Encoding& encoding = model.encoding();
+  const Notify notify = request.notify;
+  const auto [options, graphs, parts, unverified] = data_to_score(model, std::move(request));
+  const Metric& metric = choose_metric(options.metric, encoding);
   GraphScorer scorer(model, graphs, options.batch_size, is_large(model, graphs.inputs, options.batch_size));
   Json results = {{"metric", metric.name}};
   Json counts;
   for (const Part part : kParts) {
     if (parts[part].rows.empty()) continue;
-    const Outcomes outcomes = scorer.outcomes(parts[part], data.num_graphs() == 1);
-    const char* const name = part == kTest && seen.incomplete ? "unverified" : kPartNames[part];
+    const Outcomes outcomes = scorer.outcomes(parts[part], graphs.inputs.num_graphs() == 1);
+    const char* const name = part == kTest && unverified ? "unverified" : kPartNames[part];
     results[name] = metric.score(outcomes);
     counts[name] = parts[part].rows.size();
-    if (part == kTest && !seen.incomplete) results["metrics"] = all_metrics(outcomes, encoding);
+    if (part == kTest && !unverified) results["metrics"] = all_metrics(outcomes, encoding);
   }
   if (results.contains("unverified")) {
-    request.notify(
+    notify(
         "this model keeps no list of the rows that it was trained on, so the score is unverified, and no "
         "test score; if it has seen none of these rows, give --unseen");
   }

@@ -6,7 +6,9 @@
 #include "core/names.hpp"
 #include "core/notes.hpp"
 #include "models/graph/inference.hpp"
+#include "tasks/graph/defaults.hpp"
 #include "tasks/graph/evaluation.hpp"
+#include "tasks/graph/explanation.hpp"
 #include "tasks/graph/model_data.hpp"
 #include "tasks/graph/prediction_files.hpp"
 #include "tasks/graph/task.hpp"
@@ -96,11 +98,19 @@ Kind graph_kind() {
       .train_options = GraphOptions::table(),
       .eval_options = joined({having(own, Option::kForEval), data_options()}),
       .predict_options = joined({outputs, having(own, Option::kForPredict), data_options()}),
+      .explain_options =
+          joined({grouped("Explanation",
+                          {text_option("node", "ID", "Explain this node's answer, or its graph's"),
+                           integer_option("repeats", "Shuffles of each input (default: 5)", {2, 1000}),
+                           integer_option("seed", "Seeds the shuffles", {0, 1e18})}),
+                  having(own, Option::kForEval), data_options()}),
       .open = open_graphs,
       .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
       .describe = describe_graph_model,
       .evaluate = evaluate_graph_model,
-      .predict = predict_with_graph_model};
+      .predict = predict_with_graph_model,
+      .explain = explain_graph_model,
+      .vary = varied_graph_options};
 }
 
 }  // namespace napgnn

@@ -8,7 +8,7 @@ Tensor SampledBatch::outputs(const Network& network, Pass& pass) const {
   Tensor x = network.encode(inputs, pass);
   for (size_t layer = 0; layer < parts.size(); ++layer)
     x = network.blocks()[layer]->forward(x, parts[layer], pass);
-  return network.head()(x);
+  return network.head(x);
 }
 
 SampledBatch whole_graph_for(Backend& backend, const EncodedGraphs& graphs, int64_t layers,

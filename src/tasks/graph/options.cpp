@@ -2,7 +2,7 @@
 
 #include "core/names.hpp"
 #include "datasets/load/data_options.hpp"
-#include "nn/network.hpp"
+#include "tasks/network_options.hpp"
 #include "train/metrics.hpp"
 
 namespace napgnn {
@@ -18,15 +18,44 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
   static const OptionFields<O> fields =
       OptionFields<O>()
           .inherit(TrainOptions::fields())
-          .add("Model",
-               {{&O::readout,
-                 {"readout",
-                  "How nodes become a graph's features",
-                  kFromInit,
-                  {},
-                  one_of(names_of(readouts()))}},
-                {&O::global,
-                 {"global", "Add NAP over each whole graph, beside the local aggregation", kShapesModel}}})
+          .add(
+              "Model",
+              {{&O::block, by_data({"block",
+                                    "The paper's block, or a bare layer",
+                                    kShapesModel,
+                                    {},
+                                    one_of({"paper", "plain"})})},
+               {&O::norm,
+                by_data({"norm",
+                         "In a plain block",
+                         kShapesModel,
+                         {},
+                         one_of({std::begin(PlainParts::kNormNames), std::end(PlainParts::kNormNames)})})},
+               {&O::skip,
+                by_data({"skip",
+                         "How a plain block adds its input",
+                         kShapesModel,
+                         {},
+                         one_of({std::begin(PlainParts::kSkipNames), std::end(PlainParts::kSkipNames)})})},
+               {&O::head, {"head", "What gives the outputs", kFromInit, {}, one_of({"linear", "mlp"})}},
+               {&O::virtual_node,
+                {"virtual_node", "Add a node that hears and speaks to all of its graph", kShapesModel}},
+               {&O::walk_steps, by_data({"walk_steps",
+                                         "Add as inputs the chances that random walks of 1 to N steps return",
+                                         kFromInit,
+                                         {0, 256}})},
+               {&O::input_dropout, by_data({"input_dropout",
+                                            "Share of the nodes' input numbers dropped in training",
+                                            0,
+                                            {0, 0.999}})},
+               {&O::readout,
+                {"readout",
+                 "How nodes become a graph's features",
+                 kFromInit,
+                 {},
+                 one_of(names_of(readouts()))}},
+               {&O::global,
+                {"global", "Add NAP over each whole graph, beside the local aggregation", kShapesModel}}})
           .add("Training",
                {{&O::fanout,
                  {"fanout",
@@ -49,6 +78,25 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
                 {&O::one_way, {"one_way", "Send messages only from source to target"}},
                 {&O::no_self_loops, {"no_self_loops", "Add no self loops", kFromInit}}});
   return fields;
+}
+
+NetworkConfig GraphOptions::network() const {
+  NetworkConfig config = network_config(*this);
+  config.readout = readout;
+  config.block.global = global;
+  config.virtual_node = virtual_node;
+  config.mlp_head = head == "mlp";
+  if (block == "plain") {
+    config.block.plain = {enum_named<PlainParts::Norm>(PlainParts::kNormNames, norm),
+                          enum_named<PlainParts::Skip>(PlainParts::kSkipNames, skip)};
+  } else if (norm != "none" || skip != "none") {
+    fail_usage(norm != "none" ? "--norm" : "--skip", " needs --block plain; the paper's block has its own");
+  }
+  if (fanout > 0 && config.needs_whole_graphs())
+    fail_usage(global ? "--global" : "--virtual-node",
+               " needs whole graphs, so it does not go with --fanout");
+  checked_aggregator(aggregator, config.block);
+  return config;
 }
 
 const OptionTable& GraphOptions::table() {

@@ -1,10 +1,18 @@
 #pragma once
 
+#include "nn/network.hpp"
 #include "train/options.hpp"
 
 namespace napgnn {
 
 struct GraphOptions : TrainOptions {
+  std::string block = "paper";
+  std::string norm = "none";
+  std::string skip = "none";
+  std::string head = "linear";
+  bool virtual_node = false;
+  int64_t walk_steps = 0;
+  double input_dropout = 0;
   std::string readout = "mean+sum";
   bool global = false;
   int64_t fanout = 0;
@@ -15,6 +23,10 @@ struct GraphOptions : TrainOptions {
   bool directed = false;
   bool one_way = false;
   bool no_self_loops = false;
+
+  /// The part of the network that the options decide, and not the data. Throws a UsageError if they do not go
+  /// together.
+  NetworkConfig network() const;
 
   static const OptionFields<GraphOptions>& fields();
   /// Those, and the options of the data.

@@ -152,27 +152,25 @@ RunPlan plan_run(const Backend& backend, Dataset data, const Options& given, con
   RunPlan plan = {std::move(data)};
   const Label label = require_label(plan.data);
   if (!first_plan) refuse_useless_label(plan.data, labelled_rows(*label.column), "");
-  plan.options =
-      with_options(graph_defaults(plan.data, label, with_options(GraphOptions(), given).fanout > 0), given);
+  // The split needs none of the defaults, and they look at its training rows.
+  const GraphOptions asked = with_options(GraphOptions(), given);
+  RowParts rows = split_rows(plan.data, asked, plan_version_of(plan.data.settings));
+  if (earlier != nullptr && !asked.unseen) plan.seen = earlier->seen;
+  plan.options = with_options(graph_defaults(plan.data, label, rows, given), given);
   const GraphOptions& options = plan.options;
   check_network_options(options);
   if (options.fanout > 0 && label.level == Level::kGraph)
     fail_usage("--fanout applies only to labels of nodes");
-  if (options.fanout > 0 && options.global)
-    fail_usage("--global needs whole graphs, so it does not go with --fanout");
+  const Aggregator& aggregator = checked_aggregator(options.aggregator, options.network().block);
   if (options.unseen && earlier == nullptr)
     fail_usage("--unseen needs --init, the model that has not seen the rows");
 
   const EdgeOptions edges = edge_options(plan.data, options, earlier);
-  const bool tells_direction =
-      edges.flow == Flow::kBothWays &&
-      checked_aggregator(options.aggregator, network_config(options).block).takes_edge_inputs;
+  const bool tells_direction = edges.flow == Flow::kBothWays && aggregator.takes_edge_inputs;
   if (backend.name() == "cpu") check_step_fits(plan.data, label.level, options, tells_direction);
   const PlanRow edges_row = describe_edges(plan.data, edges);
   prepare_edges(plan.data, edges);
 
-  RowParts rows = split_rows(plan.data, options, edges.plan_version);
-  if (earlier != nullptr && !options.unseen) plan.seen = earlier->seen;
   if (earlier != nullptr && !first_plan) respect_seen_rows(plan, rows);
   plan.parts = parts_of(plan.data, rows);
   const PartMembers& train = plan.parts[kTrain];
@@ -183,7 +181,13 @@ RunPlan plan_run(const Backend& backend, Dataset data, const Options& given, con
     leave_out_copies(plan, earlier == nullptr ? Options() : earlier->model.encoding().data_settings);
   }
 
-  plan.encoding = fit_encoding(plan.data, edges, train.graphs, train.rows);
+  plan.encoding = fit_encoding(plan.data, edges, train.graphs, train.rows, options.walk_steps);
+  plan.encoding.reads_edges = aggregator.reads_edges;
+  if (!aggregator.reads_edges) {
+    plan.encoding.summary_inputs.clear();
+    plan.encoding.edge_inputs.clear();
+    plan.encoding.edge_weights = false;
+  }
   plan.encoding.direction_inputs = tells_direction;
   if (earlier != nullptr) carry_encoding(plan, earlier->model);
   plan.seen.add_run(plan.data, plan.encoding, rows);

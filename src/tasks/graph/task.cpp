@@ -10,8 +10,10 @@
 #include "datasets/load/data_options.hpp"
 #include "models/graph/inference.hpp"
 #include "tasks/graph/batches.hpp"
+#include "tasks/graph/importance.hpp"
 #include "tasks/network_options.hpp"
 #include "train/calibration.hpp"
+#include "train/run_report.hpp"
 
 namespace napgnn {
 namespace {
@@ -31,9 +33,7 @@ float mean_log_degree(const Dataset& data, const std::vector<int64_t>& graphs) {
 
 NetworkConfig graph_network(const RunPlan& plan, const EarlierModel* earlier) {
   const Dataset& data = plan.data;
-  NetworkConfig config = network_config(plan.options);
-  config.readout = plan.options.readout;
-  config.block.global = plan.options.global;
+  NetworkConfig config = plan.options.network();
   config.block.mean_log_degree = mean_log_degree(data, plan.parts[kTrain].graphs);
   config.sum_scale =
       static_cast<float>(data.num_graphs()) / static_cast<float>(std::max<int64_t>(1, data.num_nodes()));
@@ -104,6 +104,9 @@ class GraphTask final : public Task {
     }
     options_.metric = metric_->name;
     table_.push_back(describe_network(options_));
+    if (options_.block == "plain")
+      table_.back().text +=
+          concat(", in plain blocks with norm ", options_.norm, " and skip ", options_.skip);
     if (model_.encoding().direction_inputs) start_undirected(model_.network().parameters());
     // Otherwise the first epochs go to learning how rare a class is.
     if (calibrates())
@@ -196,6 +199,7 @@ class GraphTask final : public Task {
       const int64_t most = (int64_t{1} << group) / 2;
       result.groups.push_back(group < 3 ? concat(most) : concat(most / 2 + 1, "-", most));
       result.scores.push_back(some.targets.empty() ? NAN : metric_->score(some));
+      result.counts.push_back(static_cast<double>(some.rows()));
     }
     return result;
   }
@@ -219,6 +223,22 @@ class GraphTask final : public Task {
   Json details() override {
     if (parts_[kTest].rows.empty()) return Json::object();
     return {{"metrics", all_metrics(scorer_.outcomes(parts_[kTest], false), model_.encoding())}};
+  }
+
+  std::string report_sections(int64_t passes) override {
+    constexpr int64_t kRepeats = 3;
+    constexpr int64_t kLeastPasses = 45;
+    const Part part = !parts_[kTest].rows.empty() ? kTest : has_validation() ? kVal : kTrain;
+    const std::string errors =
+        classification_sections(scorer_.outcomes(parts_[part], false), model_.encoding(), kPartNames[part]);
+    if (kRepeats * std::ssize(input_pieces(model_.encoding(), graphs_.inputs.data())) >
+            std::max(passes, kLeastPasses) ||
+        is_large(model_, graphs_.inputs, options_.batch_size) || options_.fanout > 0)
+      return errors + section_html("What the model relies on",
+                                   "This would take long beside the training; napgnn explain finds it.");
+    const Shuffles shuffles = {kRepeats, options_.batch_size};
+    return errors + importance_html(column_importance(model_, graphs_, parts_[part], *metric_, shuffles),
+                                    metric_->name, kPartNames[part]);
   }
 
  private:

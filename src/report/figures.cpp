@@ -1,62 +1,21 @@
-#include "sweep/figures.hpp"
+#include "report/figures.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
 
-#include "core/fail.hpp"
 #include "datasets/io/unicode.hpp"
+#include "report/canvas.hpp"
 
 namespace napgnn {
 namespace {
-
-// Okabe and Ito's colours, which colour-blind readers can tell apart. Past them, lines are dashed.
-constexpr std::array<const char*, 7> kColors = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                                "#e69f00", "#56b4e9", "#222222"};
-constexpr double kWidth = 520;
-constexpr double kTop = 40;
 
 std::string printed(const char* format, int precision, double value) {
   std::array<char, 320> text;  // The longest double in fixed notation.
   std::snprintf(text.data(), text.size(), format, precision, value);
   return text.data();
 }
-
-class Canvas {
- public:
-  void text(double x, double y, const std::string& words, const char* style = "") {
-    body_ << "<text x='" << x << "' y='" << y << "' " << style << ">" << markup_text(words) << "</text>";
-  }
-  void line(double x1, double y1, double x2, double y2, const std::string& style) {
-    body_ << "<path d='M" << x1 << " " << y1 << "L" << x2 << " " << y2 << "' " << style << "/>";
-  }
-  void box(double x, double y, double width, double height, const std::string& fill) {
-    body_ << "<rect x='" << x << "' y='" << y << "' width='" << width << "' height='" << height << "' fill='"
-          << fill << "'/>";
-  }
-  void dot(double x, double y, double radius, const char* fill) {
-    body_ << "<circle cx='" << x << "' cy='" << y << "' r='" << radius << "' fill='" << fill << "'/>";
-  }
-  void path(const std::string& steps, const std::string& style) {
-    body_ << "<path fill='none' d='" << steps << "' " << style << "/>";
-  }
-
-  std::string svg(const std::string& title, double width, double height) {
-    text(12, 22, title, "font-weight='bold' font-size='13'");
-    return concat("<svg xmlns='http://www.w3.org/2000/svg' width='", width, "' height='", height,
-                  "' viewBox='0 0 ", width, " ", height,
-                  "' font-family='sans-serif' font-size='11' role='img'><title>", markup_text(title),
-                  "</title><rect width='100%' height='100%' fill='white'/>", body_.str(), "</svg>\n");
-  }
-
- private:
-  std::ostringstream body_;
-};
-
-constexpr const char* kCentered = "text-anchor='middle'";
-constexpr const char* kEnding = "text-anchor='end'";
-constexpr const char* kGridLine = "stroke='#e2e2e2'";
 
 /// A range of values, and round places within it.
 struct Scale {
@@ -108,6 +67,14 @@ std::string markup_text(const std::string& text) {
   return escaped;
 }
 
+std::string short_label(const std::string& text, size_t most) {
+  const auto points = code_points(text);
+  if (points.size() <= most) return text;
+  std::string shorter;
+  for (size_t i = 0; i + 1 < most; ++i) append_utf8(shorter, points[i]);
+  return shorter + "\u2026";
+}
+
 std::string fixed_text(double value, int decimals) {
   return std::isnan(value) ? "-" : printed("%.*f", decimals, value);
 }
@@ -120,6 +87,7 @@ std::string line_figure(const LineChart& chart) {
   Scale scale;
   for (const Series& line : chart.lines) {
     for (const double value : line.values) scale.include(plotted(value));
+    for (const auto& [low, high] : line.band) scale.include(plotted(low)), scale.include(plotted(high));
   }
   const std::vector<double> ticks = scale.ticks(chart.logarithmic ? 1 : 0);
   const size_t places = chart.x_names.size();
@@ -133,10 +101,13 @@ std::string line_figure(const LineChart& chart) {
     canvas.line(kLeft, y_of(tick), kRight, y_of(tick), kGridLine);
     canvas.text(kLeft - 6, y_of(tick) + 4, tick_text(chart.logarithmic ? std::pow(10, tick) : tick), kEnding);
   }
-  const size_t every = (places + 7) / 8;
-  for (size_t i = every - 1; i < places; i += every)
-    canvas.text(x_of(i), kBottom + 16, chart.x_names[i], kCentered);
-  canvas.text((kLeft + kRight) / 2, kBottom + 34, chart.x_label, kCentered);
+  const size_t every = std::max<size_t>(1, (places + 7) / (chart.x_notes.empty() ? 8 : 16));
+  for (size_t i = every - 1; i < places; i += every) {
+    canvas.text(x_of(i), kBottom + 14, chart.x_names[i], kCentered);
+    if (!chart.x_notes.empty())
+      canvas.text(x_of(i), kBottom + 25, chart.x_notes[i], "text-anchor='middle' font-size='9'");
+  }
+  canvas.text((kLeft + kRight) / 2, kBottom + 38, chart.x_label, kCentered);
 
   double legend = kTop;
   for (size_t index = 0; index < chart.lines.size(); ++index, legend += 15) {
@@ -144,6 +115,17 @@ std::string line_figure(const LineChart& chart) {
     const char* const color = kColors[index % kColors.size()];
     const std::string style = concat("stroke='", color, "' stroke-width='1.6'",
                                      index < kColors.size() ? "" : " stroke-dasharray='5 3'");
+    std::string upper;
+    std::string lower;
+    for (size_t i = 0; i < line.band.size(); ++i) {
+      if (!std::isfinite(plotted(line.band[i].first) + plotted(line.band[i].second))) continue;
+      const auto corner = [&](double value) {
+        return concat(fixed_text(x_of(i), 1), " ", fixed_text(y_of(plotted(value)), 1), " ");
+      };
+      upper += corner(line.band[i].second);
+      lower.insert(0, corner(line.band[i].first));
+    }
+    if (!upper.empty()) canvas.area(upper + lower, color, 0.15);
     std::string steps;
     for (size_t i = 0; i < line.values.size(); ++i) {
       if (!std::isfinite(plotted(line.values[i]))) continue;
@@ -159,9 +141,12 @@ std::string line_figure(const LineChart& chart) {
 }
 
 std::string mark_figure(const std::string& title, const std::vector<Mark>& marks, bool bars, int decimals) {
-  constexpr double kLeft = 96;
   constexpr double kRight = kWidth - 76;
   constexpr double kRow = 22;
+  double left = 96;
+  for (const Mark& mark : marks)
+    left = std::max(left,
+                    16 + kLetterWidth * static_cast<double>(code_points(short_label(mark.name, 32)).size()));
   Scale scale;
   if (bars) scale.include(0);
   for (const Mark& mark : marks) {
@@ -169,7 +154,7 @@ std::string mark_figure(const std::string& title, const std::vector<Mark>& marks
       scale.include(value);
   }
   const std::vector<double> ticks = scale.ticks();
-  const auto x_of = [&](double value) { return kLeft + (kRight - kLeft) * scale.share(value); };
+  const auto x_of = [&](double value) { return left + (kRight - left) * scale.share(value); };
   const double bottom = kTop + kRow * static_cast<double>(marks.size());
 
   Canvas canvas;
@@ -180,11 +165,11 @@ std::string mark_figure(const std::string& title, const std::vector<Mark>& marks
   double y = kTop - kRow / 2;
   for (const Mark& mark : marks) {
     y += kRow;
-    canvas.text(kLeft - 8, y + 4, mark.name, kEnding);
+    canvas.text(left - 8, y + 4, short_label(mark.name, 32), kEnding);
     canvas.text(kWidth - 12, y + 4, fixed_text(mark.value, decimals), kEnding);
     if (!std::isfinite(mark.value)) continue;
     if (bars) {
-      canvas.box(kLeft, y - 7, x_of(mark.value) - kLeft, 14, kColors[0]);
+      canvas.box(left, y - 7, x_of(mark.value) - left, 14, kColors[0]);
       continue;
     }
     if (mark.margin > 0) {
@@ -225,11 +210,11 @@ std::string heat_figure(const HeatMaps& maps) {
       const double value = maps.panels[index].values[cell];
       const double share = maps.higher_is_better ? scale.share(value) : 1 - scale.share(value);
       canvas.box(x, y, kCellWidth - 1, kCellHeight - 1, std::isnan(value) ? "#f6d9c8" : heat_color(share));
-      canvas.text(x + kCellWidth / 2, y + 15, fixed_text(value, std::abs(value) < 10 ? 3 : 0),
+      canvas.text(x + kCellWidth / 2, y + 15, fixed_text(value, std::abs(value) < 10 && !maps.counts ? 3 : 0),
                   !std::isnan(value) && share > 0.55 ? "text-anchor='middle' fill='white'" : kCentered);
-      if (cell % columns == 0) canvas.text(left - 6, y + 15, maps.y_names[row], kEnding);
+      if (cell % columns == 0) canvas.text(left - 6, y + 15, short_label(maps.y_names[row], 9), kEnding);
       if (row + 1 == maps.y_names.size()) {
-        canvas.text(x + kCellWidth / 2, y + kCellHeight + 11, maps.x_names[cell % columns],
+        canvas.text(x + kCellWidth / 2, y + kCellHeight + 11, short_label(maps.x_names[cell % columns], 8),
                     "text-anchor='middle' font-size='9'");
       }
     }

@@ -1,4 +1,4 @@
-#include "sweep/statistics.hpp"
+#include "report/statistics.hpp"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>

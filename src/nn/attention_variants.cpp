@@ -1,0 +1,172 @@
+// Two attentions that were published for sequences. docs/models.md has their formulas on a graph.
+
+#include "nn/attention_variants.hpp"
+
+#include "ops/attention.hpp"
+#include "ops/batch_norm.hpp"
+#include "ops/edges.hpp"
+#include "ops/elementwise.hpp"
+#include "ops/head_products.hpp"
+#include "ops/pooling.hpp"
+#include "ops/slicing.hpp"
+#include "ops/tape.hpp"
+
+namespace napgnn {
+namespace {
+
+Tensor repeat_row(const Tensor& row, int64_t rows) {
+  return affine(Tensor::filled(row.backend(), rows, 1, 1), row);
+}
+
+/// The sum of each head's columns.
+Tensor head_sums(const Tensor& x, int64_t heads) {
+  const int64_t width = x.cols() / heads;
+  const Tensor sums = linear(reshaped(x, x.rows() * heads, width), Tensor::filled(x.backend(), 1, width, 1));
+  return reshaped(sums, x.rows(), heads);
+}
+
+Tensor unit_heads(const Tensor& x, int64_t heads) {
+  constexpr float kLeastSquare = 1e-24F;
+  const Tensor squares = clamped(head_sums(multiply(x, x), heads), kLeastSquare, INFINITY);
+  return multiply(x, repeat_columns(inverse_roots(squares), x.cols() / heads));
+}
+
+/// One over each edge's receiver's degree.
+Tensor edge_shares(const Graph& graph) {
+  const Tensor root = inverse_roots(degree_column(graph));
+  return from_receivers(graph, multiply(root, root));
+}
+
+/// ZeroS (arXiv 2602.05230).
+class ZerosLayer final : public Block {
+ public:
+  ZerosLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
+      : heads_(config.heads),
+        query_(parameters, prefix + "query", config.dim, config.dim),
+        key_(parameters, prefix + "key", config.dim, config.dim),
+        value_(parameters, prefix + "value", config.dim, config.dim),
+        probe_(parameters, prefix + "u", config.dim, config.dim),
+        gates_(parameters, prefix + "gates", config.dim, 3 * config.heads),
+        edge_(parameters, prefix + "edge", config.edge_inputs, config.dim, Section::kEdgeInput),
+        prior_(parameters.constant(prefix + "mu", config.dim, 0)),
+        log_strength_(parameters.constant(prefix + "log_tau", config.heads, 0)) {}
+
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
+    const Graph& graph = batch.graph;
+    const Tensor own = own_rows(x, batch);
+    const Tensor features = edge_(batch.edges);
+    const Tensor queries = unit_heads(query_(own), heads_);
+    const auto with_features = [&](const Tensor& rows) { return add(from_senders(graph, rows), features); };
+    const Tensor cosines =
+        features
+            ? head_sums(multiply(from_receivers(graph, queries), unit_heads(with_features(key_(x)), heads_)),
+                        heads_)
+            : edge_dots(graph, queries, unit_heads(key_(x), heads_), heads_);
+    const Tensor shares = scale_rows(multiply(radial_weights(graph, x, own), cosines), edge_shares(graph));
+    if (pass.attention) pass.attention->push_back(shares.to_host());
+    const int64_t width = x.cols() / heads_;
+    const Tensor sums = features
+                            ? segment_pool(graph, Reducer::kSum,
+                                           multiply(repeat_columns(shares, width), with_features(value_(x))),
+                                           batch.edge_weights)
+                            : weighted_by_head(graph, shares, value_(x), batch.edge_weights);
+    const RowSteps norm = {Tensor::filled(x.backend(), 1, width, 1),
+                           Tensor::filled(x.backend(), 1, width, 0)};
+    return reshaped(transform_rows(reshaped(sums, sums.rows() * heads_, width), norm), sums.rows(),
+                    sums.cols());
+  }
+
+ private:
+  Tensor logits(const Graph& graph, const Tensor& x) const {
+    const int64_t width = x.cols() / heads_;
+    const Tensor probes = probe_(x);
+    const Tensor strength = repeat_columns(exponential(clamped(log_strength_, -50, 30)), width);
+    const Tensor sums = add(repeat_row(multiply(strength, prior_), graph.num_receivers()),
+                            pool(graph, Reducer::kSum, probes));
+    const Tensor counts =
+        add(repeat_row(strength, graph.num_receivers()), repeat_columns(degree_column(graph), x.cols()));
+    return scaled(edge_dots(graph, divide(sums, counts), probes, heads_),
+                  -1 / std::sqrt(static_cast<float>(width)));
+  }
+
+  /// The paper's r, times the degree. Equal logits give exact zeros, which the norm would otherwise magnify.
+  Tensor radial_weights(const Graph& graph, const Tensor& x, const Tensor& own) const {
+    const auto spread = [&](Reducer reducer, const Tensor& of_edges) {
+      return from_receivers(graph, segment_pool(graph, reducer, of_edges));
+    };
+    const Tensor raw = logits(graph, x);
+    const Tensor shifted = subtract(raw, spread(Reducer::kMax, raw.detached()));
+    const Tensor linear_part = subtract(shifted, spread(Reducer::kMean, shifted));
+    const Tensor excess = add(probabilities(shifted), filled_like(shifted, -1));
+    const Tensor mean_excess = spread(Reducer::kMean, excess);
+    const Tensor curved_part =
+        divide(subtract(excess, mean_excess), add(mean_excess, filled_like(excess, 1)));
+    const Tensor gates = gates_(own);
+    const Tensor a = sigmoid(take_columns(gates, 0, heads_));
+    const Tensor b = sigmoid(take_columns(gates, heads_, heads_));
+    const Tensor c = hyperbolic_tangent(take_columns(gates, 2 * heads_, heads_));
+    const Tensor first = multiply(from_receivers(graph, subtract(a, b)), linear_part);
+    const Tensor both = add(first, multiply(from_receivers(graph, b), curved_part));
+    return add(both, from_receivers(graph, c));
+  }
+
+  int64_t heads_;
+  Linear query_, key_, value_, probe_, gates_;
+  InputLinear edge_;
+  Tensor prior_, log_strength_;
+};
+
+/// Affine-scaled attention (arXiv 2602.23057).
+class AffineLayer final : public Block {
+ public:
+  AffineLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
+      : qkv_(parameters, prefix + "qkv", config.dim, 3 * config.dim),
+        edge_(parameters, prefix + "edge", config.edge_inputs, config.dim, Section::kEdgeInput),
+        gate_(parameters.matrix(prefix + "gate.weight", config.heads, config.dim, config.dim)),
+        mass_(parameters.statistic(prefix + "running_mass", config.heads, 0)) {}
+
+  Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
+    const Graph& graph = batch.graph;
+    const int64_t heads = mass_.cols();
+    const Tensor alpha =
+        clamped(linear(own_rows(x, batch), scaled(gate_, 0.1F), filled_like(mass_, 0.5F)), 0, 1);
+    if (tape_is_open() && alpha.rows() > 0) mass_.gradient().add(column_means(alpha));
+    const Tensor rest = subtract(repeat_row(mass_.detached(), alpha.rows()), alpha);
+
+    const Tensor qkv = qkv_(x);
+    const EdgeData edges = {edge_(batch.edges), batch.edge_weights};
+    std::vector<float> softmax;
+    const Tensor attended = packed_attention(graph, qkv,
+                                             {.weighting = Weighting::kSoftmax,
+                                              .heads = heads,
+                                              .weights_out = pass.attention ? &softmax : nullptr},
+                                             edges);
+    if (pass.attention) {
+      const Tensor first =
+          multiply(from_receivers(graph, alpha), Tensor(x.backend(), graph.num_edges(), heads, softmax));
+      pass.attention->push_back(
+          add(first, scale_rows(from_receivers(graph, rest), edge_shares(graph))).to_host());
+    }
+    const Tensor means = pool(graph, Reducer::kMean, take_columns(qkv, 2 * x.cols(), x.cols()), edges);
+    const Tensor first = multiply(repeat_columns(alpha, x.cols() / heads), attended);
+    return add(first, multiply(repeat_columns(rest, x.cols() / heads), means));
+  }
+
+ private:
+  Linear qkv_;
+  InputLinear edge_;
+  Tensor gate_, mass_;
+};
+
+}  // namespace
+
+std::vector<Aggregator> attention_variants() {
+  return {
+      {.name = "zeros", .has_heads = true, .holds_edge_weights = true, .make_layer = maker_of<ZerosLayer>()},
+      {.name = "affine",
+       .has_heads = true,
+       .holds_edge_weights = true,
+       .make_layer = maker_of<AffineLayer>()}};
+}
+
+}  // namespace napgnn

@@ -1,0 +1,1 @@
+napgnn_layer(report USES napgnn_io HIDES Boost::headers)
