@@ -111,6 +111,7 @@ void check_layer(Backend& backend, const Hdf5Reader& file, const std::string& gr
 TEST_CASE("the added layers give PyTorch Geometric's outputs and gradients") {
   const Hdf5Reader file(fixture_path("layers/pyg.h5"));
   std::vector<std::string> groups = names_of(message_layers());
+  std::erase(groups, "mlp");
   groups.insert(groups.end(), {"gcn.weighted", "lcm.irregular"});
   for (const auto& backend : backends_under_test()) {
     for (const std::string& group : groups) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "nn/blocks.hpp"
 #include "nn/network.hpp"
+#include "nn/plain_block.hpp"
 #include "suite/compare.hpp"
 #include "suite/reference.hpp"
 #include "suite/suite.hpp"
@@ -47,14 +47,17 @@ BlockInput both_ways(const EdgeList& directed) {
 
 /// The blocks of arXiv 2005.09561, and the pooling layers that are put into them. It reads the weights by
 /// the names that stored models have.
-class PlainBlock {
+class BlockFormulas {
  public:
-  PlainBlock(const Weights& weights, const BlockInput& input, const BlockConfig& config)
+  BlockFormulas(const Weights& weights, const BlockInput& input, const BlockConfig& config)
       : weights_(weights), input_(input), config_(config) {}
 
   Matrix operator()(const std::string& name) const {
     using reference::add;
     const Matrix& x = weights_.at("x");
+    if (config_.plain)
+      return reference::activate(norm("norm", add(bare_layer(name, x), linear("skip", x))),
+                                 Activation::kRelu);
     if (name == "bert") {
       const Matrix u = norm("norm2", add(x, linear("mix", attend(Weighting::kSoftmax, x))));
       return norm("norm4", add(u, linear("ff2", gelu(linear("ff1", u)))));
@@ -119,6 +122,12 @@ class PlainBlock {
                     [&](int64_t r, int64_t c) { return totals[r] > 0 ? x(r, c) / std::sqrt(totals[r]) : 0; });
   }
 
+  Matrix bare_layer(const std::string& name, const Matrix& x) const {
+    if (name == "nap") return over_root_degree(attend(Weighting::kNap, over_root_degree(x, {})), {});
+    if (name == "softmax") return attend(Weighting::kSoftmax, x);
+    return name == "max" || name == "vpa" ? linear("mix", layer(name, x)) : layer(name, x);
+  }
+
   Matrix layer(const std::string& name, const Matrix& x) const {
     using enum Reducer;
     if (name == "sum") return pool(kSum, x);
@@ -156,10 +165,12 @@ BlockConfig small_block(const BlockInput& input) {
           .directed = static_cast<bool>(input.signs)};
 }
 
-void compare_block(Backend& backend, const std::string& name, const BlockInput& input) {
-  const BlockConfig config = small_block(input);
+void compare_block(Backend& backend, const std::string& name, const BlockInput& input,
+                   std::optional<PlainParts> plain = {}) {
+  BlockConfig config = small_block(input);
+  config.plain = plain;
   Parameters parameters(backend, 1);
-  const auto block = checked_aggregator(name, config).make_block(parameters, "", config);
+  const auto block = make_block(checked_aggregator(name, config), parameters, "", config);
   const Tensor x = parameters.matrix("x", input.edges.num_senders, config.dim, 1);
   // Gains of 1 and biases of 0 would hide one norm taken for another.
   Random random(2);
@@ -170,7 +181,7 @@ void compare_block(Backend& backend, const std::string& name, const BlockInput& 
   compare_model(
       concat(name, " on ", input.edges.name), parameters.list(),
       [&] { return block->forward(x, batch, pass); },
-      [&](const Weights& weights) { return PlainBlock(weights, input, config)(name); }, 1e-4);
+      [&](const Weights& weights) { return BlockFormulas(weights, input, config)(name); }, 1e-4);
 }
 
 void check_paper_blocks(Backend& backend) {
@@ -195,6 +206,8 @@ void check_directed_blocks(Backend& backend) {
   for (const char* name :
        {"nap", "softmax", "bert", "non", "sum", "mean", "max", "min", "vpa", "gcn", "sage", "gin"})
     compare_block(backend, name, input);
+  for (const char* name : {"nap", "softmax", "max", "vpa", "sage"})
+    compare_block(backend, name, input, PlainParts{PlainParts::Norm::kLayer, PlainParts::Skip::kLearned});
 }
 
 /// How far the output of node 0 moves when 1 -> 0 -> 2 becomes 2 -> 0 -> 1. The node has the same neighbors
@@ -219,8 +232,11 @@ double effect_of_reversal(Backend& backend, const Aggregator& aggregator, bool d
 }
 
 void check_direction(Backend& backend) {
-  for (const Aggregator& aggregator : aggregators())
-    expect(effect_of_reversal(backend, aggregator, true) > 0.01, aggregator.name + " to tell in from out");
+  for (const Aggregator& aggregator : aggregators()) {
+    const double effect = effect_of_reversal(backend, aggregator, true);
+    expect(aggregator.reads_edges ? effect > 0.01 : effect == 0,
+           aggregator.name + " to tell in from out if it reads edges");
+  }
   const Aggregator& sum = checked_aggregator("sum", {});
   expect(effect_of_reversal(backend, sum, false) < 1e-5, "a sum without signs to lose the direction");
 

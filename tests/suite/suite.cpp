@@ -10,6 +10,7 @@ const Suite& operation_suite() {
     add_complete_checks(suite);
     add_edge_case_checks(suite);
     add_network_checks(suite);
+    add_variant_checks(suite);
     add_witness_checks(suite);
     add_block_checks(suite);
     add_training_checks(suite);

@@ -30,6 +30,7 @@ void add_dense_checks(Suite& suite);
 void add_edge_case_checks(Suite& suite);
 void add_network_checks(Suite& suite);
 void add_training_checks(Suite& suite);
+void add_variant_checks(Suite& suite);
 void add_witness_checks(Suite& suite);
 
 }  // namespace napgnn::test

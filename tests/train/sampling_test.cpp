@@ -58,6 +58,7 @@ std::vector<float> first_step(const Dataset& data, const Options& settings, int6
     tape.backward(loss);
     std::vector<float> all = loss.to_host();
     for (const Parameter& parameter : task->parameters().list()) {
+      if (parameter.momentum > 0) continue;  // A statistic of whatever rows the batch has.
       std::vector<float> gradient = parameter.value.gradient().take().to_host();
       gradient.resize(parameter.value.size());
       all.insert(all.end(), gradient.begin(), gradient.end());

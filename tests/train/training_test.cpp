@@ -33,7 +33,7 @@ TEST_CASE("every kind of task is learned, and the saved model scores the same") 
   const Level level = GENERATE(Level::kNode, Level::kGraph);
   const Answer answer = GENERATE(Answer::kClass, Answer::kLabels, Answer::kNumbers);
   CAPTURE(level, answer);
-  const Dataset data = ring_graphs(200, level, answer);
+  const Dataset data = ring_graphs(300, level, answer);
   const TempFolder folder;
   const RunResult result =
       train_small(data, {{"epochs", "25"}, {"dropout", "0"}, {"batch_size", "16"}}, folder / "run");

@@ -1,13 +1,15 @@
-// The numbers were chosen on the validation parts of Cora, minesweeper and NCI1.
+// The numbers were chosen on validation scores; docs/training.md names the data sets.
 
 #include "tasks/graph/defaults.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/load/data_options.hpp"
 #include "nn/blocks.hpp"
 
 namespace napgnn {
@@ -64,10 +66,90 @@ GraphOptions paper_defaults(const Dataset& data, Label label, bool sampled) {
   return options;
 }
 
+/// Whether linked training nodes share their class well above chance. With few such links it leans towards
+/// yes.
+bool is_homophilous(const Dataset& data, const Column& label, const RowParts& rows) {
+  std::vector<double> sizes(label.categories.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] == kTrain) ++sizes[label.codes[row]];
+  }
+  const double total = std::accumulate(sizes.begin(), sizes.end(), 0.);
+  const double chance = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.) / (total * total);
+  double links = 2;
+  double alike = 2;
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    if (data.src[e] == data.dst[e] || rows[data.src[e]] != kTrain || rows[data.dst[e]] != kTrain) continue;
+    ++links;
+    alike += label.codes[data.src[e]] == label.codes[data.dst[e]] ? 1 : 0;
+  }
+  return alike / links > chance + (1 - chance) / 3;
+}
+
+/// A shallow, wide model that sees few of a node's words at a time.
+void smooth_few_labels(GraphOptions& options) {
+  options.dim = 256;
+  options.dropout = 0.7;
+  options.input_dropout = 0.8;
+  options.init_scale = 0.06;
+  options.weight_decay = 3;
+}
+
+/// As deep and as long as about a minute allows. In a dense graph a few hops reach everything.
+void go_deep(const Dataset& data, GraphOptions& options) {
+  constexpr int64_t kEdgesInNode = 6;  // A node's products cost as much as so many messages.
+  constexpr int64_t kWorkOfStep = 2'000'000;
+  constexpr int64_t kWorkOfRun = 1'000'000'000;
+  constexpr int64_t kDenseDegree = 16;
+  const int64_t messages = 2 * data.num_edges() + data.num_nodes();
+  const int64_t work = messages + kEdgesInNode * data.num_nodes();
+  options.layers =
+      messages > 2 * kDenseDegree * data.num_nodes() ? 4 : std::clamp<int64_t>(kWorkOfStep / work, 4, 12);
+  options.epochs = std::clamp<int64_t>(kWorkOfRun / (work * options.layers), 200, 500);
+  options.heads = 2;
+  options.dropout = 0.15;
+  options.lr = 0.015;
+}
+
+void make_plain(const Dataset& data, bool smooths, bool has_many_labels, GraphOptions& options) {
+  constexpr int64_t kSmallGraph = 200;  // Random walks cost up to the square of a graph's size.
+  options.block = "plain";
+  options.epsilon = 1;  // Weights then grow with the logits' spread, and are not noise while that is small.
+  if (smooths) return smooth_few_labels(options);
+  options.norm = "batch";
+  options.skip = "learned";
+  if (data.num_graphs() == 1) return has_many_labels ? go_deep(data, options) : void();
+  options.dim = 64;
+  options.dropout = 0.1;
+  options.epochs = std::min<int64_t>(200, options.epochs * 3 / 2);
+  const bool all_small = std::ranges::adjacent_find(data.node_offsets, [](int64_t a, int64_t b) {
+                           return b - a > kSmallGraph;
+                         }) == data.node_offsets.end();
+  options.walk_steps = all_small ? 16 : 0;
+}
+
 }  // namespace
 
-GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts&, const Options& given) {
-  return paper_defaults(data, label, with_options(GraphOptions(), given).fanout > 0);
+GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& rows, const Options& given) {
+  constexpr int64_t kFewInClass = 100;
+  constexpr int64_t kManyGraphs = 2000;
+  constexpr int64_t kManyNodes = 2500;
+  const GraphOptions asked = with_options(GraphOptions(), given);
+  GraphOptions options = paper_defaults(data, label, asked.fanout > 0);
+  const int64_t labels = std::ranges::count(rows, std::optional(kTrain));
+  const bool whole_graph = data.num_graphs() == 1 && asked.fanout == 0 && label.level == Level::kNode;
+  const bool wide = input_width(data) >= kWideInput;
+  const bool smooths = whole_graph && wide && label.column->categorical &&
+                       labels < kFewInClass * label.column->encoded_width() &&
+                       is_homophilous(data, *label.column, rows);
+  const bool has_many_labels =
+      whole_graph ? !wide && labels >= kManyNodes : label.level == Level::kGraph && labels >= kManyGraphs;
+  const bool needs_paper = asked.global || plan_version_of(data.settings) == 1 ||
+                           !find_named(aggregators(), "aggregator", asked.aggregator).make_layer;
+  const bool plain = given.contains("block") ? asked.block == "plain"
+                                             : given.contains("norm") || given.contains("skip") ||
+                                                   (!needs_paper && (smooths || has_many_labels));
+  if (plain) make_plain(data, smooths, whole_graph && has_many_labels, options);
+  return options;
 }
 
 Options varied_graph_options(const Options& in_force, Random& random) {

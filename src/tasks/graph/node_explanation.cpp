@@ -106,6 +106,23 @@ std::vector<int64_t> nodes_that_matter(const GraphModel& model, const Dataset& d
   return nodes;
 }
 
+/// The rows in the order of their values. An added loop has none to give.
+std::vector<int64_t> sorted_donors(const Column& column, const InputPiece& piece, const Column* directions) {
+  std::vector<std::pair<float, int64_t>> keyed;
+  std::vector<float> numbers(column.width);
+  for (int64_t row = 0; row < column.rows(); ++row) {
+    if (directions != nullptr && directions->numbers[row] == 0) continue;
+    if (!column.categorical) column.read_rows(row, 1, numbers.data());
+    const float key = column.categorical ? static_cast<float>(column.codes[row])
+                                         : numbers[std::max<int64_t>(0, piece.index)];
+    keyed.emplace_back(std::isnan(key) ? INFINITY : key, row);
+  }
+  std::ranges::sort(keyed);
+  std::vector<int64_t> rows(keyed.size());
+  std::ranges::transform(keyed, rows.begin(), &std::pair<float, int64_t>::second);
+  return rows;
+}
+
 class Explainer {
  public:
   Explainer(const GraphModel& model, const Dataset& all, int32_t node, const Shuffles& shuffles)
@@ -181,16 +198,20 @@ class Explainer {
     const auto columns = piece.of == InputPiece::Of::kNodes ? &Dataset::node_columns : &Dataset::edge_columns;
     const Column& source = (all_.*columns)[piece.column];
     const Column* const directions = piece.of == InputPiece::Of::kEdges ? find_directions(all_) : nullptr;
+    const std::vector<int64_t> donors = sorted_donors(source, piece, directions);
     double sum = 0;
     for (int64_t repeat = 0; repeat < shuffles_.repeats; ++repeat) {
       Random random(shuffles_.seed, Stream::kData, repeat);
       Dataset data = data_;
       std::vector<int64_t> from((data.*columns)[piece.column].rows(), kNewRow);
       for (int64_t row = 0; row < std::ssize(from); ++row) {
-        // An added loop has no values to give.
-        while (replaces(row) &&
-               (from[row] == kNewRow || (directions != nullptr && directions->numbers[from[row]] == 0)))
-          from[row] = random.below(source.rows());
+        if (!replaces(row)) continue;
+        // Over the repeats each row gets a value from each part of the range, so that few cannot all be its
+        // own.
+        const int64_t part = (repeat + row) % shuffles_.repeats;
+        const double place =
+            (static_cast<double>(part) + random.uniform()) / static_cast<double>(shuffles_.repeats);
+        from[row] = donors[static_cast<size_t>(place * static_cast<double>(donors.size()))];
       }
       replace_values((data.*columns)[piece.column], piece, source, from);
       sum += score_on(std::move(data));
