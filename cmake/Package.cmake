@@ -46,7 +46,7 @@ endfunction()
 
 if(NOT NAPGNN_INFERENCE_ONLY)
   set(dataset_layers api_datasets load generators formats transforms io)
-  set(train_layers api_commands sweep tasks train)
+  set(train_layers api_commands sweep tasks train report)
 endif()
 napgnn_library(napgnn napgnn LAYERS api models model_file reasoning nn ops devices cpu cuda clrs graph core
   SERVES ${dataset_layers} ${train_layers})

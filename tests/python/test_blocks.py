@@ -80,7 +80,7 @@ def test_random_walks_are_the_diagonals_of_powers():
     rows = run.model().embed(data) - weights["input.bias"].numpy()
     inputs = np.linalg.lstsq(weights["input.weight"].numpy(), rows.T)[0].T
     adjacency = np.zeros((40, 40))
-    adjacency[*pairs.T] = adjacency[*pairs.T[::-1]] = 1
+    adjacency[tuple(pairs.T)] = adjacency[tuple(pairs.T[::-1])] = 1
     step = adjacency / np.maximum(1, adjacency.sum(1, keepdims=True))
     for k in range(2, 6):
         chances = np.diag(np.linalg.matrix_power(step, k))
