@@ -42,5 +42,5 @@ def test_version_2_of_a_witness_run_scores_and_resumes(tmp_path):
         row["micro_f1"]
         for row in command("eval", run, algorithms, "--nodes", 8, "--test-samples", 64)["tests"]
     ]
-    assert scores == pytest.approx([0.951, 0.695, 0.975, 1.0, 0.625], abs=0.02)
-    assert command("train", algorithms, "--out", run, "--resume")["loss"] == pytest.approx(0.7054, abs=0.02)
+    assert scores == pytest.approx([0.946, 0.799, 0.966, 1.0, 0.627], abs=0.02)
+    assert command("train", algorithms, "--out", run, "--resume")["loss"] == pytest.approx(0.7095, abs=0.02)

@@ -42,6 +42,7 @@ BUDGETS = {
     **dict.fromkeys(
         ["activity_selector", "bfs", "binary_search", "insertion_sort", "minimum", "quickselect"], (8000, 8)
     ),
+    "dfs": (16000, 8),
     "naive_string_matcher": (10000, 8),
     "segments_intersect": (16000, 8),
     "find_maximum_subarray_kadane": (40000, 24),

@@ -32,8 +32,14 @@ HWY_INLINE Vec evaluate(Formula formula, Vec a, Vec b, Vec c) {
       return a * (b - c);
     case Formula::kInverseRoot:
       return hn::IfThenElseZero(a > zero(), splat(1) / hn::Sqrt(a));
-    case Formula::kTanh:
-      return sigmoid(a + a).value * splat(2) - splat(1);
+    case Formula::kTanh: {
+      // Near 0 the difference would cancel, so there it is the series.
+      const Vec square = a * a;
+      Vec series = splat(62.F / 2835);
+      for (const float term : {-17.F / 315, 2.F / 15, -1.F / 3, 1.F})
+        series = hn::MulAdd(series, square, splat(term));
+      return hn::IfThenElse(square < splat(0.09F), a * series, sigmoid(a + a).value * splat(2) - splat(1));
+    }
     case Formula::kTanhSlope:
       return a * hn::NegMulAdd(b, b, splat(1));
     case Formula::kRoot:

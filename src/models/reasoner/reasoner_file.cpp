@@ -37,12 +37,14 @@ Json reading_to_json(const reasoning::Reading& reading) {
     scalings.push_back({{"rule", reasoning::Scaling::kRuleNames[static_cast<int>(one.rule)]},
                         {"shift", one.shift},
                         {"unit", one.unit}});
-  return {{"scalings", scalings}, {"loops_per_node", reading.loops_per_node}};
+  return {
+      {"scalings", scalings}, {"loops_per_node", reading.loops_per_node}, {"distances", reading.distances}};
 }
 
 reasoning::Reading reading_from_json(const Json& json, size_t probes) {
   using reasoning::Scaling;
-  reasoning::Reading reading = {.loops_per_node = json.at("loops_per_node")};
+  reasoning::Reading reading = {.loops_per_node = json.at("loops_per_node"),
+                                .distances = json.at("distances")};
   for (const Json& one : json.at("scalings"))
     reading.scalings.push_back(
         {enum_named<Scaling::Rule>(Scaling::kRuleNames, one.at("rule").get<std::string>()), one.at("shift"),

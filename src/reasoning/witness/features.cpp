@@ -46,7 +46,8 @@ class FeatureColumns {
     };
     if (std::ranges::none_of(probes, is_edges)) {
       add_both_ways([](int64_t u, int64_t v) { return u + 1 == v; });
-      add_pairs([](int64_t u, int64_t v) { return std::log(1.0 + static_cast<double>(std::abs(u - v))); });
+      if (reading.distances)
+        add_pairs([](int64_t u, int64_t v) { return std::log(1.0 + static_cast<double>(std::abs(u - v))); });
     }
     add_nodes([](int64_t) { return 1; });
     for (size_t i = 0; i < probes.size(); ++i) {

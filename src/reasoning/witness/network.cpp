@@ -167,10 +167,10 @@ std::vector<Tensor> WitnessReasoner::logits(size_t algorithm, const SampleBatch&
 }
 
 Tensor WitnessReasoner::loss(size_t algorithm, std::span<const Sample> samples, int64_t loops,
-                             std::span<const Sample> whole_batch) const {
+                             std::span<const Sample> whole_batch, Tensor state) const {
   const std::vector<const Sample*> addresses = checked_batch(samples, config().dim, loops);
   const SampleBatch batch(parameters().backend(), addresses);
-  Tensor state = embed(algorithm, batch, samples);
+  if (!state) state = embed(algorithm, batch, samples);
   for (int64_t i = 0; i < loops; ++i) state = loop(state, samples.front().num_nodes);
   const std::vector<Tensor> all = logits(algorithm, batch, state);
   Tensor total;
@@ -214,14 +214,18 @@ std::vector<Answer> WitnessReasoner::decode(size_t algorithm, const SampleBatch&
   return answers;
 }
 
+Tensor WitnessReasoner::state_after(size_t algorithm, std::span<const Sample> samples, int64_t loops) const {
+  const std::vector<const Sample*> addresses = checked_batch(samples, config().dim, 0);
+  Tensor state = embed(algorithm, {parameters().backend(), addresses}, samples);
+  for (int64_t i = 0; i < loops; ++i) state = loop(state, samples.front().num_nodes);
+  return state;
+}
+
 std::vector<Answer> WitnessReasoner::predict(const Signature& data, std::span<const Sample> samples) const {
   const size_t algorithm = trained_on(data);
   const std::vector<const Sample*> addresses = checked_batch(samples, config().dim, 0);
-  const SampleBatch batch(parameters().backend(), addresses);
-  const int64_t nodes = samples.front().num_nodes;
-  Tensor state = embed(algorithm, batch, samples);
-  for (int64_t i = 0; i < loops_for(algorithm, nodes); ++i) state = loop(state, nodes);
-  return decode(algorithm, batch, state);
+  return decode(algorithm, {parameters().backend(), addresses},
+                state_after(algorithm, samples, loops_for(algorithm, samples.front().num_nodes)));
 }
 
 }  // namespace napgnn::reasoning

@@ -28,9 +28,11 @@ class WitnessReasoner final : public Model {
   std::vector<Tensor> logits(size_t algorithm, const SampleBatch& batch, const Tensor& state) const;
 
   /// The sum over the outputs of the mean loss of their cells that count, as [1, 1]. If the samples are a
-  /// part of `whole_batch`, it is their part of its loss.
+  /// part of `whole_batch`, it is their part of its loss. The loops start from `state` if there is one.
   Tensor loss(size_t algorithm, std::span<const Sample> samples, int64_t loops,
-              std::span<const Sample> whole_batch = {}) const;
+              std::span<const Sample> whole_batch = {}, Tensor state = {}) const;
+  /// The state after so many loops.
+  Tensor state_after(size_t algorithm, std::span<const Sample> samples, int64_t loops) const;
 
   std::vector<Answer> decode(size_t algorithm, const SampleBatch& batch, const Tensor& state) const;
   std::vector<Answer> predict(const Signature& data, std::span<const Sample> samples) const override;

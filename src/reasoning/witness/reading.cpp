@@ -63,7 +63,18 @@ double Scaling::factor(int64_t nodes) const {
 }
 
 Reading choose_reading(const Signature& algorithm, std::span<const Sample> samples) {
-  Reading reading = {.loops_per_node = algorithm.name == "dfs" ? 1. : 0.};
+  static constexpr std::string_view kWithDistances[] = {"find_maximum_subarray_kadane",
+                                                        "graham_scan",
+                                                        "jarvis_march",
+                                                        "kmp_matcher",
+                                                        "lcs_length",
+                                                        "matrix_chain_order",
+                                                        "naive_string_matcher",
+                                                        "optimal_bst",
+                                                        "segments_intersect",
+                                                        "task_scheduling"};
+  Reading reading = {.loops_per_node = algorithm.name == "dfs" ? 1. : 0.,
+                     .distances = std::ranges::count(kWithDistances, algorithm.name) > 0};
   for (size_t i = 0; i < algorithm.probes.size(); ++i) {
     const Probe& probe = algorithm.probes[i];
     Scaling& scaling = reading.scalings.emplace_back();

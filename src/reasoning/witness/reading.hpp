@@ -33,10 +33,13 @@ struct Reading {
   std::vector<Scaling> scalings;  ///< For each probe.
   /// A sample of n nodes gets at least this times n loops, for algorithms that no shortcut can speed up.
   double loops_per_node = 0;
+  /// Whether it is given how far apart two items are. That helps where the answer is about spans of an array,
+  /// but elsewhere a model may count with it in a way that fails on longer ones.
+  bool distances = false;
 };
 
-/// The shifts and units are the means and deviations of `samples`. The rules, and the loops, are those that
-/// are known to suit a benchmark's algorithm of that name.
+/// The shifts and units are the means and deviations of `samples`. The rest is what
+/// is known to suit a benchmark's algorithm of that name.
 Reading choose_reading(const Signature& algorithm, std::span<const Sample> samples);
 
 }  // namespace napgnn::reasoning

@@ -1,6 +1,7 @@
 #include "tasks/graph/node_explanation.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <numeric>
 #include <queue>
@@ -9,6 +10,7 @@
 #include "core/notes.hpp"
 #include "core/random.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/notation.hpp"
 #include "models/graph/inference.hpp"
 #include "models/graph/structure_inputs.hpp"
 
@@ -123,6 +125,19 @@ std::vector<int64_t> sorted_donors(const Column& column, const InputPiece& piece
   return rows;
 }
 
+/// Empty for a wide column.
+std::string shown_value(const Column& column, int64_t index, int64_t row) {
+  if (column.width > 1 && index < 0) return "";
+  std::string text =
+      index < 0 ? value_text(column, row) : csv_number(column.numbers[row * column.width + index]);
+  if (text.empty()) return "(missing)";
+  if (column.categorical || index >= 0 || !is_date_notation(column.notation)) return text;
+  const std::chrono::year_month_day day{
+      std::chrono::sys_days(std::chrono::days(std::llround(std::floor(column.exact(row)))))};
+  const auto padded = [](unsigned number) { return concat(number < 10 ? "0" : "", number); };
+  return concat(int{day.year()}, "-", padded(unsigned{day.month()}), "-", padded(unsigned{day.day()}));
+}
+
 class Explainer {
  public:
   Explainer(const GraphModel& model, const Dataset& all, int32_t node, const Shuffles& shuffles)
@@ -225,11 +240,7 @@ class Explainer {
         result.inputs.push_back(
             {replaced(piece, [&](int64_t e) { return data_.src[e] != data_.dst[e]; }), piece.name, "edges"});
       if (piece.of != InputPiece::Of::kNodes) continue;
-      const Column& column = data_.node_columns[piece.column];
-      const std::string value = piece.index >= 0
-                                    ? csv_number(column.numbers[node_ * column.width + piece.index])
-                                : column.width == 1 ? value_text(column, node_)
-                                                    : "";
+      const std::string value = shown_value(data_.node_columns[piece.column], piece.index, node_);
       result.inputs.push_back(
           {replaced(piece, [&](int64_t row) { return row == node_; }), piece.name, "node", value});
       if (encoding_.reads_edges || encoding_.level == Level::kGraph)

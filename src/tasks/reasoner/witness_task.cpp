@@ -69,6 +69,16 @@ class WitnessTask final : public ReasoningTask {
 
   void load_batch(int64_t step) override {
     batch_ = data_[algorithm_of(step)]->batch(turn_of(step), batch_sizes_[algorithm_of(step)]);
+    // A larger input will take more loops than any in training, over which the state would drift. So every
+    // other step starts from a state that has had many, with no gradient.
+    constexpr int64_t kMostHeadStarts = 5;
+    const std::span<const Sample> own = share_.of(std::span(batch_));
+    head_start_ = {};
+    if (own.empty() || model_->readings()[algorithm_of(step)].loops_per_node == 0 || turn_of(step) % 2 == 0)
+      return;
+    const int64_t most = kMostHeadStarts * model_->loops_for(algorithm_of(step), own.front().num_nodes);
+    head_start_ = model_->state_after(algorithm_of(step), own,
+                                      Random(options_.seed, Stream::kBatches, step).below(most));
   }
 
   Tensor loss(int64_t step) override {
@@ -78,7 +88,7 @@ class WitnessTask final : public ReasoningTask {
     const int64_t most = model_->loops_for(algorithm_of(step), own.front().num_nodes);
     const int64_t least = (most + 1) / 2;
     const int64_t loops = least + Random(options_.seed, Stream::kDropout, step).below(most - least + 1);
-    return model_->loss(algorithm_of(step), own, loops, batch_);
+    return model_->loss(algorithm_of(step), own, loops, batch_, head_start_);
   }
 
   PlanTable plan() const override {
@@ -100,6 +110,7 @@ class WitnessTask final : public ReasoningTask {
   std::unique_ptr<WitnessReasoner> model_;
   std::vector<int64_t> batch_sizes_;
   std::vector<Sample> batch_;
+  Tensor head_start_;
 };
 
 }  // namespace
