@@ -11,7 +11,7 @@ CLUBS = ROOT / "examples/clubs"
 TERMINAL_ONLY = {"help", "json"}
 PYTHON_NAMES = {"eval": "evaluate"}
 # Arguments with which each command fails early, for another reason than the option.
-ARGUMENTS = {"eval": 2, "predict": 2, "convert": 2}
+ARGUMENTS = {"eval": 2, "predict": 2, "explain": 2, "convert": 2}
 
 
 def flags_of(*words):
