@@ -43,7 +43,8 @@ Samples Samples::of(std::string algorithm, std::vector<Probe> probes) {
                   {kNodeScalar, "pos", Stage::kInput, "the node's index over the number of nodes"});
   for (Probe& probe : probes) probe.per_frame = probe.per_frame || probe.stage == Stage::kHint;
   check_probes(algorithm, probes);
-  return {algorithm, algorithm, std::move(probes)};
+  std::string source = algorithm;
+  return {std::move(source), std::move(algorithm), std::move(probes)};
 }
 
 void Samples::add(int64_t num_nodes, std::map<std::string, std::vector<float>> values) {

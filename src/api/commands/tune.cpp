@@ -18,8 +18,10 @@ std::optional<Json> tune_for(TrainingRequest& request, DataSource data, double m
   if (data.name == "-") fail_usage("--tune reads the data twice, so it cannot take standard input");
   Options given = request_options(request, data);
   const RunFolder lock(request.out, request.folder_mode(true), or_silence({}));
-  if (lock.has_checkpoint()) return Json::object();  // The search is over.
   const fs::path trials = request.out / "tuning";
+  if (lock.has_checkpoint() && !fs::exists(trials / "sweep.json"))
+    fail_usage(request.out.string(),
+               " holds a run that was not tuned; resume it without --tune, or give --force");
   if (!request.resume && fs::exists(trials / "sweep.json")) {
     if (!request.force)
       fail(request.out.string(),

@@ -91,7 +91,7 @@ void ExampleSet::add_step(const Input& input, const Frame& before, const Frame& 
       }
       example.candidates.push_back({pair, choices});
     }
-    std::ranges::sort(example.candidates);
+    std::sort(example.candidates.begin(), example.candidates.end());
     example.candidates.push_back({algorithm_.self_pair(codes[j]), moved == after[j] ? 1U : 0U});
     examples_.insert(example);
   }

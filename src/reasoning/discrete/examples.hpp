@@ -2,7 +2,9 @@
 
 // What training sees of the traces. It knows the frames, and nothing of the code that made them.
 
+#include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "reasoning/discrete/input.hpp"
 
@@ -14,14 +16,21 @@ struct Example {
     int pair = 0;
     unsigned choices = 0;  ///< A bit for each choice that gives the node as it was next.
 
-    auto operator<=>(const Candidate&) const = default;
+    bool operator<(const Candidate& other) const {
+      return std::tie(pair, choices) < std::tie(other.pair, other.choices);
+    }
   };
 
   int next_state = 0;
   bool changed = false;
   std::vector<Candidate> candidates;  ///< One for each type of edge that it has, and last of all self.
 
-  auto operator<=>(const Example&) const = default;
+  bool operator<(const Example& other) const {
+    if (next_state != other.next_state || changed != other.changed)
+      return std::tie(next_state, changed) < std::tie(other.next_state, other.changed);
+    return std::lexicographical_compare(candidates.begin(), candidates.end(), other.candidates.begin(),
+                                        other.candidates.end());
+  }
 };
 
 class ExampleSet {

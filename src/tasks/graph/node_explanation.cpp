@@ -38,7 +38,8 @@ Surroundings surroundings_of(const Dataset& data, int32_t node, int64_t most_hop
   for (size_t next = 0; next < near.order.size(); ++next) {
     const int32_t receiver = near.order[next];
     const int hops = near.places[receiver].first;
-    for (auto [e, end] = edges_into(data, receiver); e < end && hops < most_hops; ++e) {
+    if (hops == most_hops) break;
+    for (auto [e, end] = edges_into(data, receiver); e < end; ++e) {
       if (near.places.emplace(data.src[e], std::pair(hops + 1, receiver)).second)
         near.order.push_back(data.src[e]);
     }
