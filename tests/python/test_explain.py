@@ -125,3 +125,8 @@ def test_a_search_resumes_keeps_its_best_and_tests_it_once(planted, tmp_path):
     assert again["val"] == max(one["scores"][1] for one in whole) >= again["tuning"]["default_val"]
     assert again["test"] == napgnn.evaluate(tmp_path, planted[1])["test"]
     assert len(list((tmp_path / "tuning/runs").glob("*.json"))) == len(records)
+
+    config = (tmp_path / "config.json").read_bytes()
+    with pytest.raises(napgnn.Error, match="input"):
+        napgnn.train(planted[1], force=True, config=tmp_path / "config.json", **options)
+    assert (tmp_path / "config.json").read_bytes() == config

@@ -17,7 +17,9 @@ std::optional<Json> tune_for(TrainingRequest& request, DataSource data, double m
     fail_usage("--tune does not go with --init, or with several ranks");
   if (data.name == "-") fail_usage("--tune reads the data twice, so it cannot take standard input");
   Options given = request_options(request, data);
-  const RunFolder lock(request.out, request.folder_mode(true), or_silence({}));
+  RunFolder lock(request.out, request.folder_mode(true), or_silence({}));
+  // The run that follows the search is given no config, so it cannot guard that file.
+  if (!request.config.empty()) lock.prepare({}, {request.config}, false);
   const fs::path trials = request.out / "tuning";
   if (lock.has_checkpoint() && !fs::exists(trials / "sweep.json"))
     fail_usage(request.out.string(),
