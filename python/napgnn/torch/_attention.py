@@ -59,11 +59,9 @@ def operands(
     receivers = own if q is None else q
     ends = operand(edge_index, v.shape[0], receivers.shape[0])
     values = checked("v", v, v.shape, v)
-    edges = (
-        None
-        if edge_features is None
-        else checked("edge_features", edge_features, (ends.shape[1], heads, width), v)
-    )
+    edges = None
+    if edge_features is not None:
+        edges = checked("edge_features", edge_features, (ends.shape[1], heads, width), v)
     if aggregator in REDUCERS:
         if gain is not None or bias is not None:
             raise UsageError(f"{aggregator} takes no gain or bias")
@@ -79,14 +77,14 @@ def operands(
 
 def may_need_gradients() -> bool:
     """A recorded program may be trained later, whatever the mode in which it was recorded."""
-    return bool(torch.is_grad_enabled() or torch.compiler.is_exporting() or torch.jit.is_tracing())  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
+    tracing = torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call,unused-ignore]
+    return bool(torch.is_grad_enabled() or torch.compiler.is_exporting() or tracing)
 
 
 def pooled(given: Operands, edges: Maybe, reducer: str, with_v: bool) -> Tensor:
     keeps = reducer in ("max", "min") and may_need_gradients()
-    out: Tensor = _operators.pool(given.edge_index, given.v, edges, given.q.detach(), reducer, with_v, keeps)[
-        0
-    ]
+    receivers = given.q.detach()
+    out: Tensor = _operators.pool(given.edge_index, given.v, edges, receivers, reducer, with_v, keeps)[0]
     return out
 
 
@@ -108,9 +106,8 @@ def by_edge(given: Operands, aggregator: str, dropout: float, mask: Maybe) -> tu
     messages, weights = sent(given.v), None
     if given.k is not None:
         logits = (given.q.index_select(0, receivers) * sent(given.k)).sum(2).float()
-        weights = _operators.normalize(
-            given.edge_index, logits, given.q.detach(), given.v.detach(), aggregator
-        )[0]
+        q, v = given.q.detach(), given.v.detach()
+        weights = _operators.normalize(given.edge_index, logits, q, v, aggregator)[0]
         if given.gain is not None:
             weights = given.gain * weights + given.bias
         messages = messages * torch.nn.functional.dropout(weights, dropout).unsqueeze(2)
