@@ -80,7 +80,7 @@ struct EdgeWalk {
     edge.d_out = kBySender ? read(pass.d_out, other, lane.column) : own_second;
     if constexpr (kBySender) edge.of_receiver = receiver(other);
     if (!kPlain && in.values.edges) {
-      const Pack<kSize> features = read(in.values.edges, edge.number, lane.column);
+      const Pack<kSize> features = load<kSize>(in.values.edges.row(edge.number) + lane.column);
       edge.key = edge.key + features;
       edge.value = edge.value + features;
     }

@@ -191,7 +191,7 @@ struct Reading {
   static constexpr bool kPlain = kIsPlain;
 
   /// nodes[sender] + edges[edge], of which one may be absent.
-  NAPGNN_DEVICE static Pack<kSize> sum(ConstView nodes, ConstView edges, int64_t sender, int64_t edge,
+  NAPGNN_DEVICE static Pack<kSize> sum(ConstView nodes, const EdgeRows& edges, int64_t sender, int64_t edge,
                                        int column) {
     if constexpr (kPlain) {
       return load<kSize>(nodes.row(sender) + column);

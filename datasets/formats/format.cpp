@@ -6,6 +6,7 @@ namespace napgnn {
 
 #define NAPGNN_FORMATS(FORMAT) \
   FORMAT(hdf5)                 \
+  FORMAT(schema)               \
   FORMAT(xlsx)                 \
   FORMAT(parquet)              \
   FORMAT(tu)                   \
@@ -25,6 +26,7 @@ namespace napgnn {
   FORMAT(metis)                \
   FORMAT(sif)                  \
   FORMAT(dgl)                  \
+  FORMAT(triples)              \
   FORMAT(csv)                  \
   FORMAT(tsv)                  \
   FORMAT(matrix)               \

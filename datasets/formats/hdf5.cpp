@@ -10,12 +10,13 @@
 #include "datasets/formats/format.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/types.hpp"
 
 namespace napgnn::formats::hdf5 {
 namespace {
 
 constexpr const char* kFormatName = "napgnn-dataset";
-constexpr int64_t kVersion = 1;
+constexpr int64_t kVersion = 2;
 
 const std::vector<std::string> kLevelNames = {"node", "graph"};  // As Level.
 
@@ -79,7 +80,7 @@ void write_column(Hdf5Writer& file, const std::string& group, const Column& colu
 void write(const Dataset& data, const Destination& destination, const Notify& /*notify*/) {
   Hdf5Writer file(destination);
   file.set_text_attribute("/", "format", kFormatName);
-  file.set_integer_attribute("/", "version", kVersion);
+  file.set_integer_attribute("/", "version", least_format_version(data));
   file.set_integer_attribute("/", "directed", data.directed ? 1 : 0);
   write_list(file, "node_offsets", data.node_offsets);
   write_list(file, "edge_offsets", data.edge_offsets);

@@ -5,6 +5,7 @@
 #include "core/version.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/types.hpp"
 #include "datasets/io/npz.hpp"
 
 namespace napgnn::formats::npz {
@@ -14,7 +15,7 @@ using Strings = std::vector<std::string>;
 
 // The layout is text: the version and what the splits divide, then a unit, role, array and name for each
 // column.
-constexpr int64_t kVersion = 1;
+constexpr int64_t kVersion = 2;
 constexpr size_t kLeadingWords = 2;
 constexpr size_t kWordsPerColumn = 4;
 
@@ -26,7 +27,7 @@ std::string categories_key(const std::string& key) {
 }
 
 std::string choose_key(const Column& column, const std::string& unit, std::set<std::string>& taken) {
-  if (column.is_label()) return kLabelName;
+  if (column.is_label() && unit != "edge") return kLabelName;
   if (column.role == Role::kWeight) return "edge_weight";
   if (column.name == kFeaturesName && !column.categorical && unit != "graph")
     return unit == "node" ? "x" : "edge_attr";
@@ -167,7 +168,7 @@ void write_npz(const Dataset& data, const Destination& destination, const Notify
       file.write_booleans(key, splits.size() == 1 ? Shape{rows} : Shape{std::ssize(splits), rows}, mask);
   }
 
-  Strings layout = {std::to_string(kVersion), level_name(level)};
+  Strings layout = {std::to_string(least_format_version(data)), level_name(level)};
   std::set<std::string> taken = {"edge_index",   "edge_weight", "edge_attr",  "edge_offsets",
                                  "node_offsets", "node_names",  "graph_names"};
   for (const Unit& unit : kUnits) {

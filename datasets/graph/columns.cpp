@@ -26,7 +26,8 @@ std::vector<T> gather(const std::vector<T>& values, int64_t width, const std::ve
 }  // namespace
 
 const std::vector<std::string>& role_names() {
-  static const std::vector<std::string> names = {"feature", "label", "flag_label", "weight", "attribute"};
+  static const std::vector<std::string> names = {"feature", "label",     "flag_label",
+                                                 "weight",  "attribute", "type"};
   return names;
 }
 
@@ -64,7 +65,7 @@ int64_t node_named(const Dataset& data, const std::string& name) {
 int64_t feature_width(const std::vector<Column>& columns) {
   int64_t width = 0;
   for (const Column& column : columns) {
-    if (column.role != Role::kFeature) continue;
+    if (!is_input(column)) continue;
     const bool counts_as_one =
         column.categorical && (column.name.starts_with(kCodePrefix) || looks_like_numbers(column));
     width += counts_as_one ? 1 : column.encoded_width();
@@ -156,6 +157,21 @@ void merge_spellings(Column& column) {
   rename_categories(column, keys);  // So that their order does not follow the counts.
   for (std::string& name : column.categories) name = spellings[commonest.at(name)];
   column.remark = concat(counts.size(), " spellings read as ", commonest.size(), " values");
+}
+
+void drop_unused_categories(Column& column) {
+  std::vector<bool> used(column.categories.size());
+  for (const int32_t code : column.codes) {
+    if (code != kMissingCode) used[code] = true;
+  }
+  std::vector<int32_t> places(used.size());
+  std::vector<std::string> kept;
+  for (size_t i = 0; i < used.size(); ++i) {
+    places[i] = static_cast<int32_t>(kept.size());
+    if (used[i]) kept.push_back(std::move(column.categories[i]));
+  }
+  for (int32_t& code : column.codes) code = code == kMissingCode ? code : places[code];
+  column.categories = std::move(kept);
 }
 
 Column join_numbers(std::string name, Role role, const std::vector<const Column*>& columns) {

@@ -36,6 +36,10 @@ struct Unit {
 inline constexpr std::array<Unit, 3> kUnits = {
     {{"node", &Dataset::node_columns}, {"edge", &Dataset::edge_columns}, {"graph", &Dataset::graph_columns}}};
 
+inline bool is_input(const Column& column) {
+  return column.role == Role::kFeature || column.role == Role::kType;
+}
+
 inline constexpr int64_t kNewRow = -1;
 
 /// Replaces the rows of `column` by those listed. A kNewRow has weight 1, a missing code, or else `fill`.
@@ -74,6 +78,8 @@ std::string truth_key(std::string_view text);
 /// Merges categories that differ only in letter case, surrounding spaces or the way to say true or false,
 /// under their commonest spelling.
 void merge_spellings(Column& column);
+
+void drop_unused_categories(Column& column);
 
 /// The columns' numbers side by side.
 Column join_numbers(std::string name, Role role, const std::vector<const Column*>& columns);

@@ -9,12 +9,12 @@
 
 namespace napgnn {
 
-/// Orders the rows of the edges by their features and weight. Attributes, such as an edge's id, do not count.
+/// Orders the rows of the edges by their inputs and weight. The label and attributes do not count.
 class EdgeOrder {
  public:
   explicit EdgeOrder(const Dataset& data) {
     for (const Column& column : data.edge_columns) {
-      if (column.role != Role::kAttribute) columns_.push_back(&column);
+      if (column.role != Role::kAttribute && !column.is_label()) columns_.push_back(&column);
     }
   }
 

@@ -12,7 +12,19 @@ namespace {
 
 using Indices = std::vector<int64_t>;
 
-/// Keeps the edges `rows`, whose ends are already final, and groups them by graph.
+/// Each edge's pair of ends and its row, sorted.
+std::vector<std::pair<int64_t, int64_t>> sorted_pairs(const Dataset& data, bool ordered) {
+  std::vector<std::pair<int64_t, int64_t>> pairs(data.num_edges());
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    const bool swap = !ordered && data.src[e] > data.dst[e];
+    pairs[e] = {int64_t{swap ? data.dst[e] : data.src[e]} << 32 | (swap ? data.src[e] : data.dst[e]), e};
+  }
+  std::sort(pairs.begin(), pairs.end());
+  return pairs;
+}
+
+}  // namespace
+
 void select_edges(Dataset& data, Indices rows) {
   std::vector<int32_t> graph_of;
   for (int32_t graph = 0; graph < data.num_graphs(); ++graph)
@@ -32,19 +44,6 @@ void select_edges(Dataset& data, Indices rows) {
   }
   for (Column& column : data.edge_columns) select_rows(column, rows);
 }
-
-/// Each edge's pair of ends and its row, sorted.
-std::vector<std::pair<int64_t, int64_t>> sorted_pairs(const Dataset& data, bool ordered) {
-  std::vector<std::pair<int64_t, int64_t>> pairs(data.num_edges());
-  for (int64_t e = 0; e < data.num_edges(); ++e) {
-    const bool swap = !ordered && data.src[e] > data.dst[e];
-    pairs[e] = {int64_t{swap ? data.dst[e] : data.src[e]} << 32 | (swap ? data.src[e] : data.dst[e]), e};
-  }
-  std::sort(pairs.begin(), pairs.end());
-  return pairs;
-}
-
-}  // namespace
 
 int64_t drop_edges(Dataset& data, const std::vector<bool>& dropped) {
   Indices rows;

@@ -5,6 +5,9 @@
 
 namespace napgnn {
 
+/// Keeps the edges `rows`, whose ends are already final, in that order but grouped by graph.
+void select_edges(Dataset& data, std::vector<int64_t> rows);
+
 /// Returns how many it dropped. The ends of the others are already final.
 int64_t drop_edges(Dataset& data, const std::vector<bool>& dropped);
 

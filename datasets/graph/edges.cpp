@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/random.hpp"
 #include "core/system_memory.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/edge_order.hpp"
+#include "datasets/graph/target.hpp"
 
 namespace napgnn {
 namespace {
@@ -140,6 +142,23 @@ class RunMessages {
   std::vector<Message> messages_;
 };
 
+/// FileEdges::prepared. Equal edges share one, since their messages are the same.
+std::vector<int64_t> prepared_rows(const Dataset& rows, const Dataset& data) {
+  const auto key = [](const Dataset& of, const EdgeOrder& order, int64_t e) {
+    return random_word(random_word(order.digest(e), of.src[e]), of.dst[e]);
+  };
+  const EdgeOrder before(rows);
+  const EdgeOrder after(data);
+  const Column* const directions = find_directions(data);
+  std::unordered_map<uint64_t, int64_t> along;
+  for (int64_t e = 0; e < data.num_edges(); ++e) {
+    if (directions == nullptr || directions->numbers[e] > 0) along.emplace(key(data, after, e), e);
+  }
+  std::vector<int64_t> found(rows.num_edges());
+  for (int64_t e = 0; e < rows.num_edges(); ++e) found[e] = along.at(key(rows, before, e));
+  return found;
+}
+
 }  // namespace
 
 const Column* find_directions(const Dataset& data) {
@@ -162,6 +181,12 @@ bool has_direction(const Dataset& data) {
 
 void prepare_edges(Dataset& data, const EdgeOptions& options) {
   take_column(data.edge_columns, kDirectionColumn);
+  FileEdges kept;
+  if (options.keeps_file_edges) {
+    kept.rows = {data.source, data.node_offsets, data.edge_offsets, data.src, data.dst, data.directed};
+    kept.rows.edge_columns = data.edge_columns;
+  }
+  std::erase_if(data.edge_columns, std::mem_fn(&Column::is_label));
   const Candidates candidates(data, options.flow != Flow::kOneWay || !data.directed, options.self_loops);
   for (std::vector<int32_t>* ends : {&data.src, &data.dst}) {
     *ends = std::vector<int32_t>();
@@ -190,6 +215,9 @@ void prepare_edges(Dataset& data, const EdgeOptions& options) {
     data.edge_columns.push_back(
         Column::of_numbers(kDirectionColumn, Role::kAttribute, 1, std::move(directions)));
   data.directed = true;
+  if (!options.keeps_file_edges) return;
+  kept.prepared = prepared_rows(kept.rows, data);
+  data.file_edges = std::make_shared<FileEdges>(std::move(kept));
 }
 
 }  // namespace napgnn

@@ -19,6 +19,7 @@ struct EdgeOptions {
   bool self_loops = true;  ///< Adds a loop to each node that has none.
   /// Version 1 keeps only the first of repeated undirected edges and loops, and adds no kDirectionColumn.
   int plan_version = kPlanVersion;
+  bool keeps_file_edges = false;  ///< As Dataset::file_edges, which then alone has any label of the edges.
 };
 
 /// An attribute of prepared edges, if they have direction or other columns: 1 along a row of the file, -1

@@ -8,18 +8,17 @@
 namespace napgnn {
 
 std::optional<Label> find_label(const Dataset& data) {
-  for (const Column& column : data.node_columns) {
-    if (column.is_label()) return Label{&column, Level::kNode};
-  }
-  for (const Column& column : data.graph_columns) {
-    if (column.is_label()) return Label{&column, Level::kGraph};
+  for (const Level level : {Level::kNode, Level::kGraph, Level::kEdge}) {
+    for (const Column& column : target_of(level).columns(data)) {
+      if (column.is_label()) return Label{&column, level};
+    }
   }
   return std::nullopt;
 }
 
 Label require_label(const Dataset& data) {
   const std::optional<Label> label = find_label(data);
-  if (!label) fail(data.source, "it has no labels, on nodes or on graphs");
+  if (!label) fail(data.source, "it has no labels, on nodes, edges or graphs");
   return *label;
 }
 

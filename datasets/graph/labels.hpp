@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "napgnn/dataset.hpp"
+#include "datasets/graph/target.hpp"
 
 namespace napgnn {
 
@@ -20,8 +20,5 @@ Label require_label(const Dataset& data);
 
 /// Ascending. A row of several numbers counts if any of them is present.
 std::vector<int64_t> labelled_rows(const Column& label);
-
-/// "node" or "graph".
-inline const char* level_name(Level level) { return level == Level::kNode ? "node" : "graph"; }
 
 }  // namespace napgnn

@@ -9,6 +9,7 @@
 #include "core/borrowed_numbers.hpp"
 #include "core/fail.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/types.hpp"
 
 namespace napgnn {
 namespace {
@@ -111,11 +112,14 @@ void check_columns(const Dataset& data, const std::vector<Column>& columns, cons
     const std::string where = concat(data.source, ": ", unit, " column '", column.name, "'");
     if (column.name.empty() || !names.insert(column.name).second) fail(where, "it needs a name of its own");
     if (column.is_label() && (!label || label->column != &column)) {
-      fail(where, "a data set has one label at most, on its nodes or its graphs");
+      fail(where, "a data set has one label at most");
     }
     if (column.role == Role::kWeight && (!on_edges || weighted)) {
       fail(where, "a data set has one weight at most, on its edges");
     }
+    if (column.role == Role::kType &&
+        (!column.categorical || &column != find_types(columns) || &columns == &data.graph_columns))
+      fail(where, "nodes and edges each have one column of types at most, which holds categories");
     weighted = weighted || column.role == Role::kWeight;
     if (column.width < 1 || std::ssize(column.numbers) % column.width != 0) {
       fail(where, column.numbers.size(), " numbers do not make rows of ", column.width);
@@ -131,10 +135,12 @@ void check_columns(const Dataset& data, const std::vector<Column>& columns, cons
 
 void check_split(const Dataset& data, const Split& split, const std::string& where) {
   const char* const unit = level_name(split.level);
+  if (target_of(split.level).has_two_ends())
+    fail(where, "edges are divided by a column of theirs called split");
   if (const std::optional<Label> label = find_label(data); label && label->level != split.level) {
     fail(where, "it divides ", unit, "s, but the labels are on ", level_name(label->level), "s");
   }
-  const int64_t rows = split.level == Level::kNode ? data.num_nodes() : data.num_graphs();
+  const int64_t rows = target_of(split.level).rows(data);
   const std::array parts = {&split.train, &split.val, &split.test};
   constexpr std::array kNames = {"train", "val", "test"};
   for (size_t part = 0; part < parts.size(); ++part) {

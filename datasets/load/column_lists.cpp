@@ -5,6 +5,7 @@
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/types.hpp"
 
 namespace napgnn {
 namespace {
@@ -20,7 +21,8 @@ void add_matches(Dataset& data, std::string_view name, const std::vector<std::st
     std::vector<Column>& columns = data.*unit.columns;
     if (Column* const column = find_column(columns, name)) return found.push_back({column, &columns});
     for (Column& column : columns) {
-      if (fits_pattern(name, column.name) && !column.is_label() && column.role != Role::kWeight)
+      if (fits_pattern(name, column.name) && !column.is_label() && column.role != Role::kWeight &&
+          column.role != Role::kType)
         found.push_back({&column, &columns});
     }
   }
@@ -47,6 +49,31 @@ std::vector<ListedColumn> listed_columns(Dataset& data, const Options& options, 
          names.empty() ? "; --node-table adds a table of nodes" : "; it has " + short_list(names));
   }
   return found;
+}
+
+void add_type_names(const Dataset& data, Options& options) {
+  for (const char* option :
+       {"label", "features", "exclude", "categorical", "time", "split_column", "weight"}) {
+    if (!options.contains(option)) continue;
+    std::vector<std::string> names;
+    for (const std::string& name : split_at(options[option], ',')) {
+      std::vector<std::string> full;
+      for (const std::vector<Column>* columns : {&data.node_columns, &data.edge_columns}) {
+        const Column* const types = find_types(*columns);
+        for (const std::string& type : types == nullptr ? std::vector<std::string>() : types->categories) {
+          for (const Column& column : *columns) {
+            if (lower_case(column.name) == lower_case(concat(type, ".", trimmed(name))))
+              full.push_back(column.name);
+          }
+        }
+      }
+      if (full.size() > 1 && std::string_view(option) == "label")
+        fail_usage("--label ", name, " may be ", join(full, " or "), "; give its type too");
+      if (full.empty()) full.push_back(name);
+      names.insert(names.end(), full.begin(), full.end());
+    }
+    options[option] = join(names, ",");
+  }
 }
 
 bool lists_column(const Options& options, const char* option, const std::string& name) {

@@ -17,6 +17,9 @@ struct ListedColumn {
 std::vector<ListedColumn> listed_columns(Dataset& data, const Options& options, const char* option,
                                          const std::vector<std::string>& units);
 
+/// In a typed graph, makes each COLUMN in the options' lists TYPE.COLUMN, for every type that has it.
+void add_type_names(const Dataset& data, Options& options);
+
 /// Whether the option lists a column of that name.
 bool lists_column(const Options& options, const char* option, const std::string& name);
 

@@ -28,7 +28,10 @@ OptionTable make_data_options() {
   OptionTable table = joined(
       {grouped(
            "Columns",
-           {text_option("label", "COLUMNS", "What to predict; several columns make several tasks"),
+           {{.name = "task",
+             .help = "link predicts which edges exist; the others say where --label is",
+             .choices = one_of({"node", "edge", "graph", "link"})},
+            text_option("label", "COLUMNS", "What to predict; several columns make several tasks"),
             text_option("features", "COLUMNS",
                         "The node and edge columns that are inputs, or none; word* matches many",
                         kInEncoding),
@@ -42,9 +45,20 @@ OptionTable make_data_options() {
                         kInEncoding),
             switch_option("standardise", "Give every numeric feature mean 0 and deviation 1, sparse ones too",
                           kInEncoding)}),
+       grouped("Types",
+               {text_option("node_type", "COLUMN",
+                            "The column of each node's type, or none (default: node_type)"),
+                text_option("edge_type", "COLUMN",
+                            "The column of each edge's relation, or none (default: relation)"),
+                text_option("relation", "NAMES", "The relations whose links to predict (default: all)"),
+                text_option("end_types", "FROM,TO",
+                            "Names for the types of sources and of targets, such as user,film")}),
        grouped("Split",
                {text_option("split_column", "COLUMNS",
                             "A column of train, val and test, or none; several make several splits"),
+                text_option("time", "COLUMN",
+                            "Split by this date, and hide later nodes and edges from each part"),
+                switch_option("time_by_source", "With --time, hold out each source's own last edges"),
                 integer_option("make_splits", "Replace the splits by N random ones, 60/20/20", {1, 1000}),
                 integer_option("split_seed", "The seed of the first of those (default: 0)", {0, 1e19})}),
        grouped("Edges",
@@ -109,7 +123,8 @@ ReadOptions read_options(const Options& options) {
       .delimiter = choice(options, "delimiter", {"comma", "semicolon", "tab", "bar", "space"}, ",;\t| "),
       .decimal = choice(options, "decimal", {"point", "comma"}, ".,"),
       .endpoints = split_at(value_of(options, "endpoints"), ','),
-      .id_column = value_of(options, "id_column")};
+      .id_column = value_of(options, "id_column"),
+      .node_type = value_of(options, "node_type")};
   if (const char header = choice(options, "header", {"yes", "no"}, "yn")) reading.header = header == 'y';
   const std::vector<std::string> formats = format_names(false);
   if (options.contains("from") && std::count(formats.begin(), formats.end(), reading.format) == 0)
@@ -123,6 +138,16 @@ ReadOptions read_options(const Options& options) {
     fail_usage("give --make-splits or --split-column, not both");
   if (value_of(options, "split_seed", "0") != "0" && !options.contains("make_splits"))
     fail_usage("--split-seed needs --make-splits");
+  if (options.contains("end_types") && split_at(options.at("end_types"), ',').size() != 2)
+    fail_usage("--end-types takes two names, with a comma between them");
+  if (options.contains("time") && options.contains("make_splits"))
+    fail_usage("give --time or --make-splits, not both");
+  if (value_of(options, "task") == "link" && options.contains("label"))
+    fail_usage("--task link predicts the edges themselves, so it takes no --label");
+  // As a weight, its gaps would become 1.
+  if (const std::string label = value_of(options, "label");
+      lower_case(label) == kWeightName || lower_case(label) == "value")
+    reading.text_columns.insert(text_column_key("edge", label));
   // Of these, only a weight would be refused as text before the option could apply.
   for (const std::string& name : split_at(value_of(options, "categorical"), ',')) {
     if (lower_case(name) == kWeightName) reading.text_columns.insert(text_column_key("edge", name));

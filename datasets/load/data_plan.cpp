@@ -10,6 +10,7 @@
 #include "datasets/graph/notation.hpp"
 #include "datasets/graph/validate.hpp"
 #include "datasets/load/column_lists.hpp"
+#include "datasets/load/edge_plan.hpp"
 #include "datasets/load/label_choice.hpp"
 #include "datasets/load/load.hpp"
 #include "datasets/transforms/screening.hpp"
@@ -61,12 +62,19 @@ class Planner {
     for (Column& column : data_.node_columns) {
       if (column.width == 1) own_numbers(column);
     }
+    choose_types(data_, options_, use_);
     choose_categories();
     choose_weight();
     choose_splits();
     choose_label(data_, options_, use_);
+    plan_edge_task(data_, options_, use_);
+    if (const std::optional<Label> label = find_label(data_);
+        splits_edges_ && label && label->level != Level::kEdge)
+      fail_usage("--split-column names a column of edges, but the label is on ", level_name(label->level),
+                 "s");
     if (version_ > 1 && (use_ == DataUse::kConvert || use_ == DataUse::kTrain)) admit_numbers_in_text();
     choose_features();
+    choose_time(data_, options_, use_);
     if (version_ > 1 && use_ == DataUse::kTrain) read_inputs();
     transform();
     if (!options_.empty()) validate(data_);
@@ -120,7 +128,11 @@ class Planner {
 
   void choose_splits() {
     if (value_of(options_, "split_column", value_of(data_.settings, "split_column")) == "none") return;
-    std::vector<ListedColumn> listed = listed_columns(data_, options_, "split_column", {"node", "graph"});
+    std::vector<ListedColumn> listed =
+        listed_columns(data_, options_, "split_column", {"node", "graph", "edge"});
+    const size_t of_edges =
+        std::erase_if(listed, [&](const ListedColumn& one) { return one.owner == &data_.edge_columns; });
+    if (of_edges > 0 && use_ == DataUse::kTrain) splits_edges_ = true;
     Column* const usual = find_column(data_.node_columns, "split");
     if (version_ == 1 && listed.empty() && data_.splits.empty() && usual != nullptr && !usual->is_label() &&
         names_parts(*usual)) {
@@ -196,7 +208,7 @@ class Planner {
       }
       for (const ListedColumn& one : listed) {
         if (one.column->is_label()) fail_usage("--features has '", one.column->name, "', which is the label");
-        one.column->role = Role::kFeature;
+        if (one.column->role != Role::kType) one.column->role = Role::kFeature;
         one.column->remark.clear();
       }
     }
@@ -214,7 +226,7 @@ class Planner {
   void read_inputs() {
     for (const Unit& unit : kUnits) {
       for (Column& column : data_.*unit.columns) {
-        if (column.role == Role::kAttribute) continue;
+        if (column.role == Role::kAttribute || column.role == Role::kType) continue;
         if (column.categorical && !is_listed("categorical", column)) {
           if (column.role == Role::kFeature && looks_like_numbers(column)) {
             column = parse_notation(column, chosen_notations(options_), data_.source);
@@ -262,6 +274,7 @@ class Planner {
   Options options_;
   DataUse use_;
   int version_;
+  bool splits_edges_ = false;
   const Notify& notify_;
 };
 

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/edge_order.hpp"
+#include "datasets/transforms/times.hpp"
 #include "datasets/transforms/transforms.hpp"
 
 namespace napgnn {
@@ -41,6 +43,20 @@ void sort_by_id(Dataset& data) {
       std::sort(part->begin(), part->end());
     }
   }
+}
+
+void sort_edges(Dataset& data) {
+  std::vector<int64_t> rows(data.num_edges());
+  std::iota(rows.begin(), rows.end(), 0);
+  const EdgeOrder order(data);
+  const std::vector<double> times = edge_times(data);
+  const auto time = [&](int64_t e) { return std::isnan(times[e]) ? HUGE_VAL : times[e]; };
+  std::ranges::stable_sort(rows, [&](int64_t a, int64_t b) {
+    const std::pair first(data.src[a], data.dst[a]);
+    const std::pair second(data.src[b], data.dst[b]);
+    return first != second ? first < second : order(a, b) || (!order(b, a) && time(a) < time(b));
+  });
+  select_edges(data, std::move(rows));
 }
 
 }  // namespace napgnn

@@ -4,8 +4,10 @@
 #include <array>
 #include <set>
 
+#include "core/options.hpp"
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/target.hpp"
 
 namespace napgnn {
 namespace {
@@ -54,6 +56,15 @@ Column split_column(const Split& split, int64_t rows) {
   for (const int64_t row : split.val) codes[row] = kValWord;
   for (const int64_t row : split.test) codes[row] = kTestWord;
   return Column::of_codes("split", Role::kAttribute, {"train", "val", "test"}, std::move(codes));
+}
+
+std::optional<Split> edge_split(const Dataset& data) {
+  const std::vector<Column>& columns = file_edges(data).edge_columns;
+  const auto column = std::ranges::find(columns, "split", &Column::name);
+  if (column == columns.end() || column->role != Role::kAttribute ||
+      value_of(data.settings, "split_column") == "none")
+    return std::nullopt;
+  return split_of(*column, Level::kEdge, data.source);
 }
 
 bool names_parts(const Column& column) {

@@ -2,12 +2,17 @@
 
 // A split as the columns of a table give it: words, 0/1/2, or masks.
 
+#include <optional>
+
 #include "napgnn/dataset.hpp"
 
 namespace napgnn {
 
 /// A column named "split" that says "train", "val", "test" or nothing for each of `rows`.
 Column split_column(const Split& split, int64_t rows);
+
+/// The split that the plan left among the edges' columns, if any.
+std::optional<Split> edge_split(const Dataset& data);
 
 /// Whether every value of the column is a usual word for a part, or for none.
 bool names_parts(const Column& column);

@@ -51,7 +51,9 @@ std::vector<int64_t> shuffled_labelled_rows(const Dataset& data, uint64_t seed, 
   Indices rows = labelled_rows(*label.column);
   if (rows.empty()) fail(data.source, "no ", level_name(label.level), " has a label");
   const std::vector<std::string>& ids = label.level == Level::kNode ? data.node_ids : data.graph_ids;
-  if (plan_version > 1 && !ids.empty() && (label.level == Level::kGraph || data.num_graphs() == 1)) {
+  const bool has_own_ids =
+      label.level == Level::kGraph || (label.level == Level::kNode && data.num_graphs() == 1);
+  if (plan_version > 1 && !ids.empty() && has_own_ids) {
     Indices ordered = id_order(ids, 0, std::ssize(ids));
     std::erase_if(ordered, [&](int64_t row) { return !std::binary_search(rows.begin(), rows.end(), row); });
     rows = std::move(ordered);

@@ -18,11 +18,13 @@ enum class Role {
   kFlagLabel,  ///< The answer, as numbers that are each 0 or 1: many labels.
   kWeight,     ///< On edges: one number that multiplies the edge's message.
   kAttribute,  ///< Kept, and not used.
+  kType,       ///< Categories: each node's type, or each edge's relation. It is an input too.
 };
 
 inline constexpr int32_t kMissingCode = -1;
 
 class BorrowedNumbers;
+struct FileEdges;
 
 /// A named value for each node, edge or graph: either `width` numbers or one of several categories.
 struct Column {
@@ -69,10 +71,11 @@ struct Column {
   bool is_label() const { return role == Role::kLabel || role == Role::kFlagLabel; }
 };
 
-/// Whether a label, or a split, belongs to nodes or to whole graphs.
-enum class Level { kNode, kGraph };
+/// What is predicted for: nodes, whole graphs, the edges that there are, or any pair of nodes.
+enum class Level { kNode, kGraph, kEdge, kPair };
 
 /// Ascending indices of the nodes, or graphs, in each part. Parts do not overlap, and may be empty.
+/// Edges are divided by a column called `split` instead.
 struct Split {
   Level level = Level::kNode;
   std::vector<int64_t> train, val, test;
@@ -88,10 +91,10 @@ struct Dataset {
   std::vector<int32_t> src, dst;            ///< Each edge's sender and receiver, as the file gives them.
   bool directed = true;                     ///< If not, a stored edge stands for both directions.
 
-  std::vector<std::string> node_ids;   ///< The user's names. Empty means 0, 1, 2 ...
+  std::vector<std::string> node_ids;   ///< The user's names. Empty means 0, 1, 2 ... With types, TYPE:ID.
   std::vector<std::string> graph_ids;  ///< Likewise.
 
-  /// At most one node or graph column is a label, and at most one edge column a weight.
+  /// At most one column is a label, one edge column a weight, and one column of nodes and of edges a type.
   std::vector<Column> node_columns, edge_columns, graph_columns;
 
   std::vector<Split> splits;
@@ -102,6 +105,9 @@ struct Dataset {
   /// If a table gave the nodes: its name, and each node's line in it (0 for none). For messages.
   std::string node_table;
   std::vector<int64_t> node_lines;
+
+  /// Set by napgnn when it turns labelled edges into messages.
+  std::shared_ptr<const FileEdges> file_edges;
 
   /// One graph, with edges from src[e] to dst[e].
   static Dataset of_edges(int64_t num_nodes, std::vector<int32_t> src, std::vector<int32_t> dst);

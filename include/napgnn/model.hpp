@@ -1,6 +1,6 @@
 #pragma once
 
-// Running a trained model of nodes or graphs.
+// Running a trained model of nodes, graphs, edges or links.
 
 #include <filesystem>
 
@@ -23,7 +23,8 @@ struct Matrix {
   std::span<const float> row(int64_t index) const { return std::span(values).subspan(index * cols, cols); }
 };
 
-/// A row for each node, or each graph.
+/// A row for each node, graph, edge or pair. A row of a type that lacks the label holds NaN, and the class
+/// -1.
 struct Prediction {
   Matrix values;  ///< The probability of each class or label, or numbers in the label's units.
   /// For Answer::kClass, as an index into Model::classes(): the likeliest, or of two classes the positive one
@@ -31,7 +32,8 @@ struct Prediction {
   std::vector<int32_t> classes;
   /// Of missing values, categories that the model has not seen, and numbers far outside those of training.
   std::vector<std::string> notes;
-  std::vector<std::string> ids;  ///< Of the rows, as in the Dataset. Empty means 0, 1, 2 ...
+  std::vector<std::string> ids;   ///< Of the rows, as in the Dataset. Empty means 0, 1, 2 ...
+  std::vector<int32_t> src, dst;  ///< For edges and pairs, in place of the ids: the nodes at each row's ends.
 };
 
 /// A column that a model reads.
@@ -52,6 +54,16 @@ class Model {
 
   /// For nodes, the last block's rows. For graphs, the model's readout of those, or else their mean.
   Matrix embed(const Dataset& graphs, Level level) const;
+
+  // For a model of links. `graph` holds all the links that are known. `relation` may be empty if the model
+  // predicts only one. A score is a logit: the higher, the likelier.
+
+  /// The score of a link from node src[i] to node dst[i].
+  Prediction score_pairs(const Dataset& graph, std::span<const int32_t> src, std::span<const int32_t> dst,
+                         const std::string& relation = "") const;
+  /// For each source in turn, its k best new links, the best first.
+  Prediction top_k(const Dataset& graph, int64_t k, const std::string& relation = "") const;
+  std::vector<std::string> relations() const;
 
   Level level() const;
   Answer answer() const;

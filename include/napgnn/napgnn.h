@@ -1,4 +1,4 @@
-/* The C interface: inference with a model of nodes or graphs, or with a reasoner. docs/c.md describes it. */
+/* The C interface: inference with a graph model or a reasoner. docs/c.md describes it. */
 
 #ifndef NAPGNN_NAPGNN_H
 #define NAPGNN_NAPGNN_H
@@ -25,7 +25,7 @@ enum {
 };
 
 /* What a column, or a row of a result, belongs to. */
-enum { NAPGNN_NODES = 0, NAPGNN_EDGES = 1, NAPGNN_GRAPH = 2 };
+enum { NAPGNN_NODES = 0, NAPGNN_EDGES = 1, NAPGNN_GRAPH = 2, NAPGNN_PAIRS = 3 };
 
 /* Such as "0.1.0". */
 const char* napgnn_version(void);
@@ -39,7 +39,7 @@ const char* napgnn_last_error(void);
 napgnn_status napgnn_model_load(const char* path, const char* device, int32_t threads, napgnn_model** model);
 void napgnn_model_free(napgnn_model* model);
 
-/* NAPGNN_NODES or NAPGNN_GRAPH: what the model predicts for. -1 for NULL. */
+/* One of those four: what the model predicts for. -1 for NULL. */
 int32_t napgnn_model_level(const napgnn_model* model);
 /* 0 unless the model predicts one class of many. */
 int64_t napgnn_model_num_classes(const napgnn_model* model);
@@ -57,11 +57,20 @@ napgnn_status napgnn_graph_set_numbers(napgnn_graph* graph, int32_t owner, const
                                        const float* values, int64_t width);
 napgnn_status napgnn_graph_set_categories(napgnn_graph* graph, int32_t owner, const char* name,
                                           const char* const* values);
+/* One for each node. A model with learned rows finds them by these, which are otherwise 0, 1, 2 ... */
+napgnn_status napgnn_graph_set_ids(napgnn_graph* graph, const char* const* ids);
 /* One for each edge. */
 napgnn_status napgnn_graph_set_weights(napgnn_graph* graph, const float* weights);
 
-/* A row for each node, or one for the graph: probabilities, or numbers in the label's units. */
+/* A row for each node or edge, or one for the graph: probabilities, or numbers in the label's units. */
 napgnn_status napgnn_predict(const napgnn_model* model, const napgnn_graph* graph, napgnn_matrix** result);
+/* For a model of links: the score of a link from src[i] to dst[i], or each source's k best new links.
+ * `relation` may be NULL if the model predicts only one. */
+napgnn_status napgnn_score_pairs(const napgnn_model* model, const napgnn_graph* graph, const char* relation,
+                                 int64_t num_pairs, const int32_t* src, const int32_t* dst,
+                                 napgnn_matrix** result);
+napgnn_status napgnn_top_k(const napgnn_model* model, const napgnn_graph* graph, const char* relation,
+                           int64_t k, napgnn_matrix** result);
 /* `level` is NAPGNN_NODES or NAPGNN_GRAPH. */
 napgnn_status napgnn_embed(const napgnn_model* model, const napgnn_graph* graph, int32_t level,
                            napgnn_matrix** result);
@@ -73,6 +82,9 @@ const float* napgnn_matrix_values(const napgnn_matrix* matrix);
 /* The predicted class of each row, or NULL if the matrix holds no classes. With a rare class it follows the
  * model's threshold, and need not be the likeliest. Valid as long as the matrix. */
 const int32_t* napgnn_matrix_classes(const napgnn_matrix* matrix);
+/* The nodes at the ends of each row's edge or pair, or NULL for other rows. Valid as long as the matrix. */
+const int32_t* napgnn_matrix_sources(const napgnn_matrix* matrix);
+const int32_t* napgnn_matrix_targets(const napgnn_matrix* matrix);
 /* Lines about values in the graph that the model cannot be trusted with, or "". */
 const char* napgnn_matrix_notes(const napgnn_matrix* matrix);
 void napgnn_matrix_free(napgnn_matrix* matrix);

@@ -20,11 +20,23 @@ struct Csr {
   NAPGNN_HD int64_t degree(int64_t row) const { return offsets[row + 1] - offsets[row]; }
 };
 
+/// A row for each edge. With an `index`, edges share the rows, and that of edge e is row index[e].
+struct EdgeRows : ConstView {
+  const int32_t* index = nullptr;
+
+  EdgeRows() = default;
+  template <class T>
+  NAPGNN_HD EdgeRows(MatrixView<T> matrix, const int32_t* row_of_edge = nullptr)
+      : ConstView{matrix.data, matrix.rows, matrix.cols, matrix.stride}, index(row_of_edge) {}
+
+  NAPGNN_HD const float* row(int64_t edge) const { return ConstView::row(index ? index[edge] : edge); }
+};
+
 /// The message of edge e from sender j is weights[e] * (nodes[j] + edges[e]). Any part may be absent, but not
 /// both `nodes` and `edges`.
 struct Messages {
   ConstView nodes;
-  ConstView edges;
+  EdgeRows edges;
   const float* weights = nullptr;
 };
 

@@ -11,7 +11,7 @@ inline constexpr float kPairSlope = 0.2F;
 struct Pairs {
   int64_t heads = 1;
   ConstView receivers, senders;
-  ConstView edges;  ///< May be absent.
+  EdgeRows edges;  ///< May be absent.
   const float* direction = nullptr;
 
   /// The same seen from the senders, for a pass over the transpose.

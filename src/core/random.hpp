@@ -20,7 +20,7 @@ NAPGNN_HD uint64_t random_word(uint64_t key, uint64_t counter) {
 }
 
 /// What a stream is for. Separate streams keep the split and the batches of a seed the same for every model.
-enum class Stream : uint64_t { kData, kSplit, kWeights, kBatches, kDropout, kNeighbors };
+enum class Stream : uint64_t { kData, kSplit, kWeights, kBatches, kDropout, kNeighbors, kNegatives };
 
 /// A counter-based generator. Unlike those of <random>, its distributions agree between standard libraries.
 class Random {

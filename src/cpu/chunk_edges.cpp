@@ -74,7 +74,7 @@ void ChunkEdges::scatter(const float* local, int64_t width, float* per_edge) con
   }
 }
 
-void ChunkEdges::sum_messages(const EdgeKernels& kernels, ConstView nodes, ConstView edges,
+void ChunkEdges::sum_messages(const EdgeKernels& kernels, ConstView nodes, const EdgeRows& edges,
                               const float* head_factors, int64_t heads, View out) const {
   if (!out) return;
   PerEdge<const float*> sources;

@@ -26,8 +26,8 @@ class ChunkEdges {
   /// For each edge, the row of `matrix` that belongs to its own row, to its neighbor, or to the edge itself.
   Sources own_rows(ConstView matrix, PerEdge<const float*>& storage) const;
   Sources neighbor_rows(ConstView matrix, PerEdge<const float*>& storage) const;
-  template <class T>
-  T* const* edge_rows(MatrixView<T> matrix, PerEdge<T*>& storage) const {
+  template <class Matrix, class T>
+  T* const* edge_rows(const Matrix& matrix, PerEdge<T*>& storage) const {
     if (!matrix) return nullptr;
     for (int64_t e = 0; e < size(); ++e) storage[e] = matrix.row(edge(e));
     return storage.data();
@@ -38,8 +38,8 @@ class ChunkEdges {
   void scatter(const float* local, int64_t width, float* per_edge) const;
 
   /// out[row] = the sum over its edges of head_factors * (nodes[neighbor] + edges[edge]).
-  void sum_messages(const EdgeKernels& kernels, ConstView nodes, ConstView edges, const float* head_factors,
-                    int64_t heads, View out) const;
+  void sum_messages(const EdgeKernels& kernels, ConstView nodes, const EdgeRows& edges,
+                    const float* head_factors, int64_t heads, View out) const;
 
  private:
   const Csr& csr_;

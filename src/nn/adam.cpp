@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ops/elementwise.hpp"
+
 namespace napgnn {
 
 Adam::Adam(const Parameters& parameters, const AdamOptions& options)
@@ -17,12 +19,8 @@ Adam::Adam(const Parameters& parameters, const AdamOptions& options)
 
 void Adam::step(int64_t count, double rate) {
   for (const Parameter& parameter : parameters_) {
-    const Tensor& value = parameter.value;
-    const Tensor seen = parameter.momentum > 0 ? value.gradient().take() : Tensor();
-    if (!seen) continue;
-    const Tensor share = Tensor::filled(value.backend(), 1, value.cols(), parameter.momentum);
-    value.backend().elementwise(Formula::kBlend, {share.data(), seen.data(), value.data()}, value.size(),
-                                value.data());
+    const Tensor seen = parameter.momentum > 0 ? parameter.value.gradient().take() : Tensor();
+    if (seen) move_towards(parameter.value, seen, parameter.momentum);
   }
   std::vector<Tensor> gradients;
   std::vector<AdamSlot> slots;

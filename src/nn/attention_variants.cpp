@@ -25,10 +25,48 @@ Tensor head_sums(const Tensor& x, int64_t heads) {
   return reshaped(sums, x.rows(), heads);
 }
 
-Tensor unit_heads(const Tensor& x, int64_t heads) {
+Tensor head_squares(const Tensor& x, int64_t heads) { return head_sums(multiply(x, x), heads); }
+
+Tensor inverse_lengths(const Tensor& squares) {
   constexpr float kLeastSquare = 1e-24F;
-  const Tensor squares = clamped(head_sums(multiply(x, x), heads), kLeastSquare, INFINITY);
-  return multiply(x, repeat_columns(inverse_roots(squares), x.cols() / heads));
+  return inverse_roots(clamped(squares, kLeastSquare, INFINITY));
+}
+
+Tensor unit_heads(const Tensor& x, int64_t heads) {
+  return multiply(x, repeat_columns(inverse_lengths(head_squares(x, heads)), x.cols() / heads));
+}
+
+/// [edges, heads]: between queries[receiver], whose heads have length 1, and keys[sender] + the features.
+Tensor head_cosines(const Graph& graph, const Tensor& queries, const Tensor& keys, const EdgeData& edges,
+                    int64_t heads) {
+  const Tensor& features = edges.features;
+  if (!features) return edge_dots(graph, queries, unit_heads(keys, heads), heads);
+  if (!edges.types) {
+    const Tensor whole_keys = unit_heads(add(from_senders(graph, keys), features), heads);
+    return head_sums(multiply(from_receivers(graph, queries), whole_keys), heads);
+  }
+  // Multiplied out, so that no edge needs a row.
+  const Graph& by_type = edges.types->to_receivers();
+  const Tensor of_keys = edge_dots(graph, queries, keys, heads);
+  const Tensor dots = add(of_keys, edge_dots(by_type, queries, features, heads));
+  Tensor squares = scaled(edge_dots(edges.types->to_senders(), keys, features, heads), 2);
+  squares = add(squares, from_senders(graph, head_squares(keys, heads)));
+  squares = add(squares, from_senders(by_type, head_squares(features, heads)));
+  return multiply(dots, inverse_lengths(squares));
+}
+
+/// The sum over each receiver's edges of shares[e, head] * its message.
+Tensor weighted_messages(const Graph& graph, const Tensor& shares, const Tensor& values,
+                         const EdgeData& edges) {
+  if (edges.features && !edges.types) {
+    const Tensor messages = add(from_senders(graph, values), edges.features);
+    return segment_pool(graph, Reducer::kSum,
+                        multiply(repeat_columns(shares, values.cols() / shares.cols()), messages),
+                        edges.weights);
+  }
+  Tensor sums = weighted_by_head(graph, shares, values, edges.weights);
+  if (!edges.types) return sums;
+  return add(sums, weighted_by_head(edges.types->to_receivers(), shares, edges.features, edges.weights));
 }
 
 /// One over each edge's receiver's degree.
@@ -54,22 +92,13 @@ class ZerosLayer final : public Block {
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass& pass) const override {
     const Graph& graph = batch.graph;
     const Tensor own = own_rows(x, batch);
-    const Tensor features = edge_(batch.edges);
+    const EdgeData edges = edge_data(edge_, batch);
     const Tensor queries = unit_heads(query_(own), heads_);
-    const auto with_features = [&](const Tensor& rows) { return add(from_senders(graph, rows), features); };
-    const Tensor cosines =
-        features
-            ? head_sums(multiply(from_receivers(graph, queries), unit_heads(with_features(key_(x)), heads_)),
-                        heads_)
-            : edge_dots(graph, queries, unit_heads(key_(x), heads_), heads_);
+    const Tensor cosines = head_cosines(graph, queries, key_(x), edges, heads_);
     const Tensor shares = scale_rows(multiply(radial_weights(graph, x, own), cosines), edge_shares(graph));
     if (pass.attention) pass.attention->push_back(shares.to_host());
     const int64_t width = x.cols() / heads_;
-    const Tensor sums = features
-                            ? segment_pool(graph, Reducer::kSum,
-                                           multiply(repeat_columns(shares, width), with_features(value_(x))),
-                                           batch.edge_weights)
-                            : weighted_by_head(graph, shares, value_(x), batch.edge_weights);
+    const Tensor sums = weighted_messages(graph, shares, value_(x), edges);
     const RowSteps norm = {Tensor::filled(x.backend(), 1, width, 1),
                            Tensor::filled(x.backend(), 1, width, 0)};
     return reshaped(transform_rows(reshaped(sums, sums.rows() * heads_, width), norm), sums.rows(),
@@ -134,7 +163,7 @@ class AffineLayer final : public Block {
     const Tensor rest = subtract(repeat_row(mass_.detached(), alpha.rows()), alpha);
 
     const Tensor qkv = qkv_(x);
-    const EdgeData edges = {edge_(batch.edges), batch.edge_weights};
+    const EdgeData edges = edge_data(edge_, batch);
     std::vector<float> softmax;
     const Tensor attended = packed_attention(graph, qkv,
                                              {.weighting = Weighting::kSoftmax,

@@ -3,8 +3,7 @@
 #include <optional>
 
 #include "ops/complete.hpp"
-#include "ops/graph.hpp"
-#include "ops/tensor.hpp"
+#include "ops/edge_data.hpp"
 
 namespace napgnn {
 
@@ -31,6 +30,15 @@ struct WholeDegrees {
       weights;  ///< The number of each one's incoming edges, and the sum of their weights.
 };
 
+/// Pairs of a batch's nodes, for a decoder.
+struct PairBatch {
+  Graph ends;                      ///< An edge from each pair's source to its target.
+  Inputs inputs;                   ///< Of labelled edges: their own.
+  std::vector<int32_t> relations;  ///< Of links, as LinkDecoder counts them.
+  std::optional<Graph> common;     ///< From the nodes to the pairs whose two ends they are next to.
+  Tensor common_weights;           ///< [those edges, 1]
+};
+
 /// One graph, or the disjoint union of several, on a back end. Or the subgraph that one block reads, whose
 /// receivers are only the first of its senders.
 struct GraphBatch {
@@ -43,6 +51,8 @@ struct GraphBatch {
   /// For BlockConfig::directed, [edges, 1]: +1 for an edge of the data, -1 for its added reverse and 0 for an
   /// added loop, each times the edge's weight if there are edge_weights.
   Tensor edge_signs;
+  std::optional<EdgeTypes> edge_types;  ///< With them, `edges` has a row for each type.
+  std::optional<PairBatch> pairs;       ///< For labels of edges.
 };
 
 }  // namespace napgnn

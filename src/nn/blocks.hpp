@@ -63,6 +63,9 @@ class Block {
 /// The receivers' rows of x.
 Tensor own_rows(const Tensor& x, const GraphBatch& batch);
 
+/// The edges' inputs through a layer's own map of them, with their weights and types.
+EdgeData edge_data(const InputLinear& map, const GraphBatch& batch);
+
 /// For each sender, the number of its incoming edges in the whole graph: [senders, 1].
 Tensor whole_degrees(const GraphBatch& batch);
 
@@ -76,8 +79,7 @@ class SignedPool {
   /// Not for the maximum or the minimum: which sender wins already depends on the edges' inputs.
   static bool is_needed(const BlockConfig& config, Reducer reducer);
 
-  Tensor add_to(const Tensor& sum, const Tensor& x, const GraphBatch& batch,
-                const Tensor& features = {}) const;
+  Tensor add_to(const Tensor& sum, const Tensor& x, const GraphBatch& batch, EdgeData edges = {}) const;
 
  private:
   Reducer reducer_;
@@ -120,10 +122,6 @@ struct Aggregator {
   bool reads_edges = true;
 };
 
-/// Puts a layer into the paper's block: u = x + norm(layer(x)), then a feed-forward part whose width brings
-/// the block to as many parameters as NAP's.
-MakeBlock in_matched_block(MakeBlock make_layer);
-
 /// Follows a layer that has no weights of its own with a linear map, PREFIXmix.
 MakeBlock with_linear_map(MakeBlock make_layer);
 
@@ -134,14 +132,5 @@ MakeBlock maker_of() {
     return std::make_unique<Layer>(parameters, prefix, config);
   };
 }
-
-/// The one list, which the command line, the tests and the benchmarks all read.
-const std::vector<Aggregator>& aggregators();
-
-/// Adds to that list. Call it before any thread reads the list. Throws if the name is taken.
-void register_aggregator(Aggregator aggregator);
-
-/// Throws a UsageError for an unknown name, or for heads that do not divide the width.
-const Aggregator& checked_aggregator(const std::string& name, const BlockConfig& config);
 
 }  // namespace napgnn

@@ -26,7 +26,7 @@ class MessageLayer : public Block {
   MessageLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config, int64_t width)
       : edge_(parameters, prefix + "edge", config.edge_inputs, width, Section::kEdgeInput) {}
 
-  EdgeData edge_data(const GraphBatch& batch) const { return {edge_(batch.edges), batch.edge_weights}; }
+  EdgeData edge_data(const GraphBatch& batch) const { return napgnn::edge_data(edge_, batch); }
 
  private:
   InputLinear edge_;
@@ -39,8 +39,8 @@ class StdLayer final : public MessageLayer {
 
   Tensor forward(const Tensor& x, const GraphBatch& batch, Pass&) const override {
     const EdgeData edges = edge_data(batch);
-    const Tensor means =
-        pool(batch.graph, Reducer::kMean, x.detached(), {edges.features.detached(), edges.weights});
+    const Tensor means = pool(batch.graph, Reducer::kMean, x.detached(),
+                              {edges.features.detached(), edges.weights, edges.types});
     return root_of_variance(pool_variance(batch.graph, x, edges, means));
   }
 };
@@ -117,7 +117,7 @@ class GatV2Layer final : public MessageLayer {
     const Tensor values = sender_(x);
     const EdgeData edges = edge_data(batch);
     const Tensor logits =
-        pair_logits(batch.graph, receiver_(own_rows(x, batch)), values, edges.features, direction_, heads_);
+        pair_logits(batch.graph, receiver_(own_rows(x, batch)), values, edges, direction_, heads_);
     const AttentionOptions options = {
         .weighting = Weighting::kSoftmax,
         .heads = heads_,
@@ -244,7 +244,7 @@ class LcmLayer final : public MessageLayer {
   Tensor messages(const Tensor& x, const GraphBatch& batch) const {
     const EdgeData edges = edge_data(batch);
     Tensor rows = from_senders(batch.graph, x);
-    if (edges.features) rows = add(rows, edges.features);
+    if (edges.features) rows = add(rows, edges.expanded());
     return edges.weights ? scale_rows(rows, edges.weights) : rows;
   }
 

@@ -41,6 +41,9 @@ Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
       blocks_(make_blocks(parameters_, config)),
       readout_(readout_reducers(config.readout)) {
   if (config.virtual_node) virtual_node_.emplace(parameters_, config.block.dim, config.layers);
+  if (config.labels_edges)
+    edge_decoder_.emplace(parameters_, config.block.dim, config.block.edge_inputs, config.block.directed);
+  if (config.links) link_decoder_ = std::make_unique<LinkDecoder>(parameters_, config.outputs, *config.links);
   int64_t width = config.block.dim * std::max<int64_t>(1, std::ssize(readout_));
   for (int layer = 1; config.mlp_head && layer <= 2; ++layer) {
     // With fewer units than outputs it would be a bottleneck.
@@ -50,8 +53,8 @@ Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
   head_.emplace_back(parameters_, "head", width, config.outputs, Section::kHead);
 }
 
-Tensor Network::head(const Tensor& x) const {
-  Tensor rows = x;
+Tensor Network::head(const Tensor& x, const std::optional<PairBatch>& pairs) const {
+  Tensor rows = edge_decoder_ && pairs ? (*edge_decoder_)(x, *pairs) : x;
   for (size_t i = 0; i + 1 < head_.size(); ++i)
     rows = chain_rows(rows, {head_[i].then({.activation = Activation::kRelu})});
   return head_.back()(rows);
@@ -64,7 +67,7 @@ Tensor Network::forward(const GraphBatch& batch, DropoutSource dropout) const {
 
 Tensor Network::forward(const GraphBatch& batch, Pass& pass) const {
   const Tensor nodes = node_embeddings(batch, pass);
-  return head(readout_.empty() ? nodes : graph_embeddings(nodes, batch));
+  return head(readout_.empty() ? nodes : graph_embeddings(nodes, batch), batch.pairs);
 }
 
 Tensor Network::encode(const Inputs& nodes, Pass& pass) const {

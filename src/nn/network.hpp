@@ -1,5 +1,7 @@
 #pragma once
 
+#include "nn/aggregators.hpp"
+#include "nn/decoders.hpp"
 #include "nn/virtual_node.hpp"
 
 namespace napgnn {
@@ -27,17 +29,19 @@ struct NetworkConfig {
   bool virtual_node = false;
   bool mlp_head =
       false;  ///< Two hidden layers, of a half and a quarter of the width, come before the outputs.
+  bool labels_edges = false;
+  std::optional<LinkConfig> links;  ///< The outputs are then the rows of the nodes, for link_decoder().
 
   /// Whether a node's output may depend on any node of its graph.
   bool needs_whole_graphs() const { return block.global || virtual_node; }
 };
 
-/// A linear input layer, the blocks, a readout for graph tasks, and a head.
+/// A linear input layer, the blocks, a readout for graphs or a decoder for edges, and a head.
 class Network {
  public:
   Network(Backend& backend, const NetworkConfig& config, uint64_t seed);
 
-  /// [nodes or graphs, outputs]
+  /// [nodes, graphs or edges, outputs]
   Tensor forward(const GraphBatch& batch, Pass& pass) const;
   /// The same, with no use for a penalty or the attention weights.
   Tensor forward(const GraphBatch& batch, DropoutSource dropout = {}) const;
@@ -51,7 +55,10 @@ class Network {
   Tensor node_embeddings(const GraphBatch& batch, Pass& pass) const;
   /// The readout of the nodes' embeddings, or their mean if there is none.
   Tensor graph_embeddings(const Tensor& x, const GraphBatch& batch) const;
-  Tensor head(const Tensor& x) const;
+  /// With `pairs`, x is the nodes' embeddings, and the result has a row for each pair.
+  Tensor head(const Tensor& x, const std::optional<PairBatch>& pairs = {}) const;
+  /// Only with NetworkConfig::links.
+  const LinkDecoder& link_decoder() const { return *link_decoder_; }
 
   const NetworkConfig& config() const { return config_; }
   const Parameters& parameters() const { return parameters_; }
@@ -63,6 +70,8 @@ class Network {
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<Reducer> readout_;
   std::optional<VirtualNode> virtual_node_;
+  std::optional<EdgeDecoder> edge_decoder_;
+  std::unique_ptr<LinkDecoder> link_decoder_;
   std::vector<Linear> head_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "ops/checks.hpp"
+#include "ops/edges.hpp"
 #include "ops/tape.hpp"
 
 namespace napgnn {
@@ -50,9 +51,38 @@ Attention describe(const Graph& graph, const Operands& in, const AttentionOption
           .q = block_or(in.qkv, 0, in.q).row_range(0, graph.num_receivers()),
           .k = block_or(in.qkv, 1, in.k),
           .logits = in.logits.view(),
-          .values = {block_or(in.qkv, 2, in.v), in.edges.features.view(), in.edges.weights.data()},
+          .values = {block_or(in.qkv, 2, in.v), in.edges.rows(), in.edges.weights.data()},
           .gain = options.gain.data(),
           .bias = options.bias.data()};
+}
+
+/// Over each type's edges, the sum of shares[e, head] * weights[e] * rows[receiver]. That is NON's kernel,
+/// but for its division by the root of their number.
+Tensor sums_by_type(const EdgeTypes& types, ConstView shares, ConstView rows, const float* weights) {
+  Backend& backend = types.to_receivers().backend();
+  const Tensor sums(backend, types.count(), rows.cols);
+  backend.attend({.weighting = Weighting::kNon,
+                  .heads = shares.cols,
+                  .logits = shares,
+                  .values = {.nodes = rows, .weights = weights}},
+                 types.to_receivers().outgoing(), sums.view(), {});
+  return scale_rows(sums, types.root_sizes());
+}
+
+/// A type's features are part of its edges' values and of their keys.
+void add_type_gradients(const EdgeTypes& types, const Attention& attention, ConstView normalized,
+                        const Tensor& d_logits, const Tensor& d_out, const Gradient& d_features) {
+  d_features.add(sums_by_type(types, d_logits.view(), attention.q, nullptr));
+  if (attention.gain != nullptr) {
+    const Tensor zeros = Tensor::filled(d_out.backend(), 1, attention.heads, 0);
+    d_out.backend().mix_columns({normalized, zeros.data(), attention.gain, attention.bias}, d_logits.view());
+    normalized = d_logits.view();  // Nothing needs the logits' gradient any more.
+  }
+  d_features.add(sums_by_type(types, normalized, d_out.view(), attention.values.weights));
+}
+
+bool keeps_edge_numbers(const Backend& backend, const EdgeData& edges) {
+  return backend.attention_memory().per_edge || (edges.types && edges.features.gradient());
 }
 
 void attend_backward(const Graph& graph, const Operands& in, const AttentionOptions& options,
@@ -65,9 +95,10 @@ void attend_backward(const Graph& graph, const Operands& in, const AttentionOpti
                       scratch(in.k),
                       scratch(in.v),
                       scratch(in.qkv),
-                      backend.attention_memory().per_edge ? Tensor(backend, graph.num_edges(), options.heads)
-                                                          : scratch(in.logits),
-                      {scratch(in.edges.features)}};
+                      keeps_edge_numbers(backend, in.edges)
+                          ? Tensor(backend, graph.num_edges(), options.heads)
+                          : scratch(in.logits),
+                      {in.edges.types ? Tensor() : scratch(in.edges.features)}};
   const Tensor shares = options.gain ? Tensor(backend, graph.num_receivers(), 2 * options.heads) : Tensor();
   const int64_t receivers = graph.num_receivers();
   const View d_q = block_or(d.qkv, 0, d.q);
@@ -77,7 +108,8 @@ void attend_backward(const Graph& graph, const Operands& in, const AttentionOpti
                                 .logits = d.logits.view(),
                                 .values = {block_or(d.qkv, 2, d.v), d.edges.features.view()},
                                 .affine = shares.view()};
-  backend.attend_backward(describe(graph, in, options, d_out.cols()), graph.incoming(),
+  const Attention attention = describe(graph, in, options, d_out.cols());
+  backend.attend_backward(attention, graph.incoming(),
                           grads.k || grads.values.nodes ? &graph.outgoing() : nullptr, state, d_out.view(),
                           grads);
   in.q.gradient().add(d.q);
@@ -85,7 +117,12 @@ void attend_backward(const Graph& graph, const Operands& in, const AttentionOpti
   in.v.gradient().add(d.v);
   in.qkv.gradient().add(d.qkv);
   in.logits.gradient().add(d.logits);
-  in.edges.features.gradient().add(d.edges.features);
+  const Gradient& d_features = in.edges.features.gradient();
+  if (in.edges.types && d_features) {
+    add_type_gradients(*in.edges.types, attention, state.normalized, d.logits, d_out, d_features);
+  } else {
+    d_features.add(d.edges.features);
+  }
   add_affine_gradients(options, shares);
 }
 
@@ -99,8 +136,9 @@ Tensor attend(const Graph& graph, const Operands& in, const AttentionOptions& op
     return out;
   }
   const AttentionMemory memory = backend.attention_memory();
-  const Tensor normalized =
-      memory.per_edge || options.weights_out ? Tensor(backend, graph.num_edges(), options.heads) : Tensor();
+  const Tensor normalized = keeps_edge_numbers(backend, in.edges) || options.weights_out
+                                ? Tensor(backend, graph.num_edges(), options.heads)
+                                : Tensor();
   const Tensor statistics(backend, graph.num_receivers(), options.heads * memory.statistics);
   backend.attend(describe(graph, in, options, width), graph.incoming(), out.view(),
                  {normalized.view(), statistics.view()});
@@ -114,7 +152,7 @@ Tensor attend(const Graph& graph, const Operands& in, const AttentionOptions& op
 
 void check_senders(const char* name, const Graph& graph, const EdgeData& edges, int64_t width) {
   if (!graph.has_senders()) fail(name, "the graph holds segments, with no senders; use segment_attention");
-  Check(name, graph.backend()).optional("the edge features", edges.features, graph.num_edges(), width);
+  edges.check(name, graph, width);
 }
 
 }  // namespace

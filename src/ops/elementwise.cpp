@@ -125,4 +125,9 @@ Tensor blend(const Tensor& share, const Tensor& a, const Tensor& b) {
   return out;
 }
 
+void move_towards(const Tensor& x, const Tensor& goal, float share) {
+  const Tensor shares = Tensor::filled(x.backend(), x.rows(), x.cols(), share);
+  x.backend().elementwise(Formula::kBlend, {shares.data(), goal.data(), x.data()}, x.size(), x.data());
+}
+
 }  // namespace napgnn

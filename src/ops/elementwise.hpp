@@ -30,4 +30,7 @@ Tensor add_gated(const Tensor& addend, const Tensor& gate, const Tensor& x);
 /// share * a + (1 - share) * b
 Tensor blend(const Tensor& share, const Tensor& a, const Tensor& b);
 
+/// Moves x that share of the way to `goal`, in place and with no gradient.
+void move_towards(const Tensor& x, const Tensor& goal, float share);
+
 }  // namespace napgnn

@@ -114,8 +114,13 @@ SweepFolder::SweepFolder(std::filesystem::path path, Grid grid,
     if (fs::exists(path_ / name, error) && !fs::exists(manifest, error))
       fail(path_.string(), "it holds ", name, " but no sweep.json; give another --out");
   }
+  std::map<Options, Identity> known;  // Finding one builds a task.
+  const auto identity_of = [&](const Grid& some) -> const Identity& {
+    const Options first = some.run_options(0);
+    return known.contains(first) ? known.at(first) : known.emplace(first, identify(first)).first->second;
+  };
   if (!fs::exists(manifest, error)) {
-    const Identity identity = identify(grid.run_options(0));
+    const Identity& identity = identity_of(grid);
     try {
       write_file({manifest, false}, text_of({{"grid", grid.lists()},
                                              {"options", identity.options},
@@ -132,7 +137,7 @@ SweepFolder::SweepFolder(std::filesystem::path path, Grid grid,
     for (const PlainJson& lists : json.value("extensions", PlainJson::array()))
       grids_.emplace_back(lists.get<Options>());
     if (!grid.extends(grids_.back())) refuse(difference(grids_.back().lists(), grid.lists(), true));
-    const Identity identity = identify(grids_.front().run_options(0));
+    const Identity& identity = identity_of(grids_.front());
     if (json.at("data") != std::to_string(identity.data)) refuse("it ran on other data");
     refuse(difference(json.at("options").get<Options>(), identity.options, false));
     if (grid.lists() == grids_.back().lists()) return;

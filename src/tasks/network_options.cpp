@@ -35,4 +35,15 @@ PlanRow describe_network(const TrainOptions& options) {
           concat(options.aggregator, " with ", counted(options.layers, "layer"), " of width ", options.dim)};
 }
 
+void start_undirected(const Parameters& parameters) {
+  for (const Parameter& parameter : parameters.list()) {
+    if (parameter.section != Section::kEdgeInput || parameter.name.ends_with(".table")) continue;
+    const int64_t width = parameter.value.cols();
+    std::vector<float> values = parameter.value.to_host();
+    for (auto end = values.end(); end != values.begin(); end -= width)
+      std::fill(end - (parameter.is_vector ? width : std::min<int64_t>(2, width)), end, 0);
+    parameter.value.assign(values);
+  }
+}
+
 }  // namespace napgnn

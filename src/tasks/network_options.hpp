@@ -15,4 +15,8 @@ void check_network_options(const TrainOptions& options);
 /// "nap with 2 layers of width 64"
 PlanRow describe_network(const TrainOptions& options);
 
+/// Sets to 0 what the edges' two marks of direction add to a message. At a random start that drowns the
+/// senders' rows, which costs accuracy wherever the direction says little.
+void start_undirected(const Parameters& parameters);
+
 }  // namespace napgnn

@@ -6,6 +6,7 @@
 
 #include "nn/adam.hpp"
 #include "ops/dense.hpp"
+#include "ops/elementwise.hpp"
 #include "ops/tape.hpp"
 #include "train/exchange.hpp"
 
@@ -133,13 +134,8 @@ class Run {
     const auto averaged = std::llround(options_.average * static_cast<double>(total_steps_));
     const int64_t count = state_.step + 1 - (total_steps_ - averaged);
     if (count <= 1) return copy_values(tensors_.weights, tensors_.best_weights);
-    Backend& backend = task_.parameters().backend();
-    for (size_t i = 0; i < tensors_.weights.size(); ++i) {
-      const Tensor& mean = tensors_.best_weights[i].value;
-      const Tensor share = Tensor::filled(backend, mean.rows(), mean.cols(), 1 / static_cast<float>(count));
-      backend.elementwise(Formula::kBlend, {share.data(), tensors_.weights[i].value.data(), mean.data()},
-                          mean.size(), mean.data());
-    }
+    for (size_t i = 0; i < tensors_.weights.size(); ++i)
+      move_towards(tensors_.best_weights[i].value, tensors_.weights[i].value, 1 / static_cast<float>(count));
   }
 
   template <class Work>

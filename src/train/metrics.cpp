@@ -188,10 +188,11 @@ std::string usual_metric(const Encoding& encoding) {
   // graphs are assays, mostly negative and with gaps, which a threshold would score poorly.
   const bool molecules =
       !encoding.node_inputs.empty() && encoding.node_inputs[0].name.starts_with(kCodePrefix);
-  if (encoding.answer == Answer::kNumbers) return molecules ? "rmse" : "mae";
+  if (encoding.answer == Answer::kNumbers)
+    return molecules || encoding.level == Level::kEdge ? "rmse" : "mae";
   if (encoding.answer == Answer::kLabels) return encoding.level == Level::kGraph ? "roc_auc" : "micro_f1";
-  return (encoding.level == Level::kNode || molecules) && encoding.label.width() == 2 ? "roc_auc"
-                                                                                      : "accuracy";
+  return (encoding.level != Level::kGraph || molecules) && encoding.label.width() == 2 ? "roc_auc"
+                                                                                       : "accuracy";
 }
 
 }  // namespace

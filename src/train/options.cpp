@@ -1,7 +1,7 @@
 #include "train/options.hpp"
 
 #include "core/names.hpp"
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 
 namespace napgnn {
 
@@ -55,7 +55,7 @@ const OptionFields<TrainOptions>& TrainOptions::fields() {
                  {"patience", "Stop after this many epochs with no better validation score; 0 for never",
                   kFreeOnResume}},
                 {&O::batch_size, by_data({"batch_size",
-                                          "Graphs in a batch, or with --fanout nodes",
+                                          "Graphs or links in a batch, or with --fanout labelled rows",
                                           kForEval | kForPredict,
                                           {1}})},
                 {&O::bfloat16,

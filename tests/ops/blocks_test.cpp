@@ -1,7 +1,7 @@
 // One block of each model, against the numbers of the paper's authors' own layer, and the added layers
 // against PyTorch Geometric's.
 
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 
 #include "core/fail.hpp"
 #include "core/names.hpp"

@@ -10,7 +10,7 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "cpu/threads.hpp"
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 #include "ops/backends.hpp"
 #include "ops/dense.hpp"
 #include "ops/tape.hpp"

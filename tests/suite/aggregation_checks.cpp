@@ -158,7 +158,7 @@ void compare_gatv2(Backend& backend, const Case& c) {
   const Graph graph = c.edges.on(backend);
   const auto operation = [&](const Tensors& in) {
     const Tensor logits =
-        pair_logits(graph, in[kReceivers], in[kSenders], in[kFeatures], in[kDirection], c.heads);
+        pair_logits(graph, in[kReceivers], in[kSenders], {in[kFeatures]}, in[kDirection], c.heads);
     return attention_with_logits(graph, logits, in[kSenders],
                                  {.weighting = Weighting::kSoftmax, .heads = c.heads}, in[kWeights]);
   };

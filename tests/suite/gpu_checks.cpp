@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 #include "ops/attention.hpp"
 #include "ops/pooling.hpp"
 #include "ops/tape.hpp"

@@ -6,7 +6,7 @@
 #include "cpu/cpu.hpp"
 #include "datasets/transforms/splits.hpp"
 #include "model_file/weights.hpp"
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 #include "tasks/graph/evaluation.hpp"

@@ -107,7 +107,7 @@ ColumnLayout::ColumnLayout(std::string_view text, std::string place) : place_(st
   text.remove_prefix(start + kMarker.size());
   const std::vector<std::string> words = split_at(text.substr(0, text.find_first_of("\r\n\"-")), ' ');
   if (words.empty() || !plain_integer(words[0])) return;
-  check_format_version(place_, "its layout", plain_integer(words[0]).value_or(0), 1);
+  check_format_version(place_, "its layout", plain_integer(words[0]).value_or(0), 2);
   present_ = true;
   for (const std::string& word : words) {
     const std::vector<std::string> parts = split_at(word, ':');

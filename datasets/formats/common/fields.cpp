@@ -10,6 +10,7 @@
 #include "datasets/graph/categories.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/types.hpp"
 #include "datasets/transforms/split_columns.hpp"
 
 namespace napgnn {
@@ -56,7 +57,7 @@ std::string Field::text(int64_t row) const { return value_text(*column, row * co
 
 FieldSet::FieldSet(const Dataset& data, const FieldRules& rules, const std::string& place,
                    const Notify& notify)
-    : layout(data.directed ? "napgnn-layout-1" : "napgnn-layout-1 undirected"),
+    : layout(concat("napgnn-layout-", least_format_version(data), data.directed ? "" : " undirected")),
       data_(data),
       rules_(rules),
       own_ids_(can_be_keys(data.node_ids)),

@@ -38,6 +38,11 @@ struct ReadOptions {
   /// The two as a model's training data had them. They apply only to a file that has those columns.
   std::vector<std::string> usual_endpoints;
   std::string usual_id_column;
+  /// A schema names those columns. A row that lacks an end is then counted and left out, since a table of
+  /// things often has a column that only some of them fill.
+  bool from_schema = false;
+  /// Of the node table. If the edge table has a column of types for each end, ids count within their type.
+  std::string node_type;
 
   /// Columns that are text even if they look like numbers, each as text_column_key() gives it.
   std::set<std::string> text_columns;

@@ -12,6 +12,7 @@
 #include "datasets/formats/table/table_files.hpp"
 #include "datasets/formats/table/tables.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/types.hpp"
 
 namespace napgnn {
 namespace {
@@ -105,6 +106,15 @@ std::array<std::string, 2> id_prefixes(const TableStart& table, const Ends& ends
   return {from + ":", to + ":"};
 }
 
+/// The columns that give the type of each end, as source_type does beside source.
+std::optional<Ends> end_type_columns(const Names& names, const Ends& ends, const ReadOptions& options) {
+  for (const auto& [source, target] : {std::pair(names[ends[0]], names[ends[1]]), {"source", "target"}}) {
+    const Ends found = {find_name(names, source + "_type"), find_name(names, target + "_type")};
+    if (!options.node_type.empty() && std::max(found[0], found[1]) < names.size()) return found;
+  }
+  return std::nullopt;
+}
+
 bool is_summary(const std::vector<Records::Field>& fields, const Ends& ends) {
   const size_t last = std::max(ends[0], ends[1]);
   return (last >= fields.size() || fields[last].text.empty()) && names_summary(fields[0].text);
@@ -188,6 +198,13 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   const std::array<std::string, 2> prefixes =
       conventions ? id_prefixes(table, ends) : std::array<std::string, 2>();
 
+  const std::optional<Ends> types = end_type_columns(names, ends, options);
+  const auto is_of_an_end = [&](size_t i) {
+    return i == ends[0] || i == ends[1] || (types && (i == (*types)[0] || i == (*types)[1]));
+  };
+  int64_t open_edges = 0;
+  std::string first_open;
+
   GraphBuilder graph(file, GraphBuilder::Nodes::kImplied);
   if (table.rows.size() > 1) {
     const size_t sampled_bytes = table.rows.back().position - table.rows.front().position;
@@ -196,7 +213,7 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
   constexpr size_t kUnused = -1;
   std::vector<size_t> columns(names.size(), kUnused);
   for (size_t i = 0; !bare && i < names.size(); ++i) {
-    if (i != ends[0] && i != ends[1]) columns[i] = graph.edges.column(names[i]);
+    if (!is_of_an_end(i)) columns[i] = graph.edges.column(names[i]);
   }
   std::optional<PairReader> pairs;
   if (table.width == 2 && ends == Ends{0, 1} && prefixes[0].empty())
@@ -218,7 +235,12 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
                                  names[2] == kWeightName &&
                                  (fields.size() == 2 || (fields.size() == 3 && parse_number(fields[2].text)));
     if (!(dictionary || optional_weight) || std::max(ends[0], ends[1]) > 1) table.check_width(records);
-    if (fields[ends[0]].text.empty() || fields[ends[1]].text.empty())
+    const bool is_open = fields[ends[0]].text.empty() || fields[ends[1]].text.empty();
+    if (is_open && options.from_schema) {
+      if (open_edges++ == 0) first_open = file.place_of(records.position());
+      continue;
+    }
+    if (is_open)
       file.fail_at(records.position(), "the edge lacks its ",
                    fields[ends[0]].text.empty() ? "source" : "target");
     const auto id = [&](size_t end) -> std::string_view {
@@ -227,6 +249,7 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
         file.fail_at(records.position(), "the id ", excerpt(field.text),
                      " has lost digits, since a spreadsheet took it for a number; save that column as text");
       const std::string_view text = table.id(field, storage[end]);
+      if (types) return storage[end] = typed_id(fields[(*types)[end]].text, text);
       return prefixes[end].empty() ? text : storage[end] = prefixes[end] + std::string(text);
     };
     const int64_t row = graph.add_edge(id(0), id(1), 0);
@@ -235,13 +258,18 @@ Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& op
       continue;
     }
     for (size_t i = 0; i < fields.size(); ++i) {
-      if (i == ends[0] || i == ends[1] || fields[i].text.empty()) continue;
+      if (is_of_an_end(i) || fields[i].text.empty()) continue;
       if (columns[i] == kUnused) columns[i] = graph.edges.column(names[i]);
       graph.edges.set(columns[i], row, table.cell(fields[i]), fields[i].text);
     }
   }
   graph.end_graph("", !says_undirected(table.comments));
   Dataset data = std::move(graph).finish(table.context(notify));
+  if (open_edges > 0) {
+    notify(concat(first_open, ": left out: ", counted(open_edges, "row"), ", from this one on, with no '",
+                  names[ends[0]], "' or no '", names[ends[1]], "'"));
+  }
+  if (types) data.settings[kTypedIdsKey] = "true";
   take_direction(data, file.place(), notify);
   const std::string endpoints = concat(table.column_names()[ends[0]], ",", table.column_names()[ends[1]]);
   // The flag cannot spell a name that has a comma.

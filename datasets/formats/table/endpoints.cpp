@@ -307,8 +307,8 @@ Ends choose_ends(const TextFile& file, const TableStart& table, const TextFile* 
     const Ends ends = {find_name(names, wanted[0]), find_name(names, wanted[1])};
     if (std::max(ends[0], ends[1]) < names.size()) return ends;
     if (!options.endpoints.empty()) {
-      fail(file.place(), "it has no column '", wanted[ends[0] < names.size() ? 1 : 0],
-           "' for --endpoints, only ", short_list(names));
+      fail(file.place(), "it has no column '", wanted[ends[0] < names.size() ? 1 : 0], "' for ",
+           options.from_schema ? "schema.json" : "--endpoints", ", only ", short_list(names));
     }
   }
   const bool checks = options.follows_conventions();

@@ -5,6 +5,7 @@
 #include "datasets/formats/table/conventions.hpp"
 #include "datasets/formats/table/tables.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/types.hpp"
 #include "datasets/transforms/transforms.hpp"
 
 namespace napgnn {
@@ -49,8 +50,8 @@ size_t choose_id_column(const TextFile& file, const TableStart& table, const Tab
                         const ReadOptions& options, NodeFinder& finder) {
   if (const size_t given = given_id_column(names, options); given < names.size()) return given;
   if (!options.id_column.empty())
-    fail(file.place(), "it has no column '", options.id_column, "' for --id-column, only ",
-         short_list(names));
+    fail(file.place(), "it has no column '", options.id_column, "' for ",
+         options.from_schema ? "schema.json" : "--id-column", ", only ", short_list(names));
   std::vector<std::set<int64_t>> matches(names.size());
   for (const TableStart::Row& row : table.rows) {
     for (size_t i = 0; i < std::min(names.size(), row.fields.size()); ++i) {
@@ -107,6 +108,8 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
   const size_t id_column = choose_id_column(file, table, names, options, finder);
   table.expect_ids({id_column});
 
+  const size_t type_column =
+      data.settings.erase(kTypedIdsKey) > 0 ? find_name(names, options.node_type) : names.size();
   Attributes attributes("node");
   for (size_t i = 0; i < names.size(); ++i) {
     if (i != id_column) attributes.column(names[i]);
@@ -128,9 +131,10 @@ std::vector<Column> join_node_table(Dataset& data, const TextFile& file, const R
       continue;
     }
     table.check_width(records);
-    const std::string_view id = finder.id_of(table, id_column, records.fields()[id_column]);
+    std::string id(finder.id_of(table, id_column, records.fields()[id_column]));
     if (id.empty())
       file.fail_at(records.position(), "the id, in the column '", names[id_column], "', is empty");
+    if (type_column < names.size()) id = typed_id(records.fields()[type_column].text, id);
     const int64_t node = finder.add(id);
     if (node == std::ssize(listed)) {
       if (data.num_graphs() > 1) file.fail_at(records.position(), "no graph has the node ", excerpt(id));

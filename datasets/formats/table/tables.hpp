@@ -98,6 +98,9 @@ size_t given_id_column(const TableStart::Names& names, const ReadOptions& option
 /// Whether a column of that name holds the ids of a node table.
 bool is_id_name(std::string_view name);
 
+/// Of Dataset::settings, from an edge table to its node table: the ids are TYPE:ID.
+inline constexpr const char* kTypedIdsKey = "typed_ids";
+
 /// `headed` is for a file whose name suggests a header. `node_table`, or the one that the options name, only
 /// helps to find the ends. The roles are left to the caller.
 Dataset read_edge_table(const TextFile& file, bool headed, const ReadOptions& options, const Notify& notify,

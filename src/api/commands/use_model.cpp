@@ -127,7 +127,7 @@ Command eval_command() {
 
 Command predict_command() {
   return {"predict",
-          "Write a model's answer for each node or graph",
+          "Write a model's answer for each node, edge or graph, or its links",
           "napgnn predict clubs-run examples/clubs --out clubs.csv",
           {{"MODEL", kModelHelp}, {"DATASET", "Data with the columns that the model was trained on"}},
           joined({prediction_outputs(), all_options(&Kind::predict_options), device_options()}),

@@ -1,6 +1,7 @@
 #include "api/inference/c_api.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "datasets/graph/validate.hpp"
 
@@ -32,6 +33,13 @@ napgnn_status set_column(napgnn_graph* graph, int32_t owner, const Make& make) n
   });
 }
 
+napgnn_matrix matrix_of(napgnn::Prediction prediction) {
+  napgnn_matrix matrix = {std::move(prediction.values), std::move(prediction.classes), "",
+                          std::move(prediction.src), std::move(prediction.dst)};
+  for (const std::string& note : prediction.notes) matrix.notes += note + "\n";
+  return matrix;
+}
+
 }  // namespace
 
 const char* napgnn_version(void) { return NAPGNN_VERSION; }
@@ -48,7 +56,8 @@ void napgnn_model_free(napgnn_model* model) { delete model; }
 
 int32_t napgnn_model_level(const napgnn_model* model) {
   if (model == nullptr) return -1;
-  return model->model.level() == napgnn::Level::kNode ? NAPGNN_NODES : NAPGNN_GRAPH;
+  constexpr std::array kLevels = {NAPGNN_NODES, NAPGNN_GRAPH, NAPGNN_EDGES, NAPGNN_PAIRS};  // As Level.
+  return kLevels.at(static_cast<size_t>(model->model.level()));
 }
 
 int64_t napgnn_model_num_classes(const napgnn_model* model) {
@@ -92,6 +101,15 @@ napgnn_status napgnn_graph_set_categories(napgnn_graph* graph, int32_t owner, co
   });
 }
 
+napgnn_status napgnn_graph_set_ids(napgnn_graph* graph, const char* const* ids) {
+  return guarded([&] {
+    napgnn::Dataset& data = required(graph, "graph")->data;
+    std::vector<std::string> texts;
+    for (const char* id : copied(ids, data.num_nodes(), "ids")) texts.emplace_back(required(id, "an id"));
+    data.node_ids = std::move(texts);
+  });
+}
+
 napgnn_status napgnn_graph_set_weights(napgnn_graph* graph, const float* weights) {
   return set_column(graph, NAPGNN_EDGES, [&](int64_t rows) {
     return Column::of_numbers("weight", napgnn::Role::kWeight, 1, copied(weights, rows, "weights"));
@@ -100,10 +118,26 @@ napgnn_status napgnn_graph_set_weights(napgnn_graph* graph, const float* weights
 
 napgnn_status napgnn_predict(const napgnn_model* model, const napgnn_graph* graph, napgnn_matrix** result) {
   return create(result, [&] {
-    napgnn::Prediction prediction = required(model, "model")->model.predict(required(graph, "graph")->data);
-    napgnn_matrix matrix = {std::move(prediction.values), std::move(prediction.classes)};
-    for (const std::string& note : prediction.notes) matrix.notes += note + "\n";
-    return matrix;
+    return matrix_of(required(model, "model")->model.predict(required(graph, "graph")->data));
+  });
+}
+
+napgnn_status napgnn_score_pairs(const napgnn_model* model, const napgnn_graph* graph, const char* relation,
+                                 int64_t num_pairs, const int32_t* src, const int32_t* dst,
+                                 napgnn_matrix** result) {
+  return create(result, [&] {
+    if (num_pairs < 0) fail_usage("num_pairs is ", num_pairs, "; expected at least 0");
+    return matrix_of(required(model, "model")
+                         ->model.score_pairs(required(graph, "graph")->data, copied(src, num_pairs, "src"),
+                                             copied(dst, num_pairs, "dst"), relation ? relation : ""));
+  });
+}
+
+napgnn_status napgnn_top_k(const napgnn_model* model, const napgnn_graph* graph, const char* relation,
+                           int64_t k, napgnn_matrix** result) {
+  return create(result, [&] {
+    return matrix_of(
+        required(model, "model")->model.top_k(required(graph, "graph")->data, k, relation ? relation : ""));
   });
 }
 
@@ -128,6 +162,14 @@ const float* napgnn_matrix_values(const napgnn_matrix* matrix) {
 
 const int32_t* napgnn_matrix_classes(const napgnn_matrix* matrix) {
   return matrix && !matrix->classes.empty() ? matrix->classes.data() : nullptr;
+}
+
+const int32_t* napgnn_matrix_sources(const napgnn_matrix* matrix) {
+  return matrix && !matrix->src.empty() ? matrix->src.data() : nullptr;
+}
+
+const int32_t* napgnn_matrix_targets(const napgnn_matrix* matrix) {
+  return matrix && !matrix->dst.empty() ? matrix->dst.data() : nullptr;
 }
 
 const char* napgnn_matrix_notes(const napgnn_matrix* matrix) { return matrix ? matrix->notes.c_str() : ""; }

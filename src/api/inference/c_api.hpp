@@ -14,6 +14,7 @@ struct napgnn_matrix {
   napgnn::Matrix matrix;
   std::vector<int32_t> classes;
   std::string notes;
+  std::vector<int32_t> src, dst;
 };
 
 namespace napgnn::c_api {

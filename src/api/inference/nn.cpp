@@ -7,7 +7,8 @@
 #include "devices/devices.hpp"
 #include "model_file/weights.hpp"
 #include "nn/adam.hpp"
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
+#include "nn/paper_blocks.hpp"
 #include "ops/checks.hpp"
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
@@ -96,8 +97,8 @@ class OwnLayer final : public napgnn::Block {
     };
     Edges edges;
     if (reads_edges_)
-      edges = {or_filled(edge_(batch.edges), x.cols(), 0), or_filled(batch.edge_weights, 1, 1),
-               outer(whole_degrees(batch))};
+      edges = {or_filled(edge_data(edge_, batch).expanded(), x.cols(), 0),
+               or_filled(batch.edge_weights, 1, 1), outer(whole_degrees(batch))};
     return signed_.add_to(inner(layer_(graph, outer(x), edges)), x, batch);
   }
 

@@ -5,6 +5,8 @@
 
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/notation.hpp"
+#include "datasets/graph/target.hpp"
+#include "datasets/graph/types.hpp"
 #include "models/graph/structure_inputs.hpp"
 
 namespace napgnn {
@@ -46,22 +48,29 @@ Dataset in_training_period(Dataset data, const Encoding& encoding, const Notify&
 
 std::vector<Column> structure_columns(const Dataset& data, const Encoding& encoding) {
   std::vector<Column> columns;
-  if (encoding.node_inputs.empty())
+  if (encoding.reads_degrees())
     columns =
         encoding.reads_edges ? degree_columns(data) : degree_columns({.node_offsets = data.node_offsets});
   for (const ColumnEncoding& input : encoding.summary_inputs)
-    columns.push_back(input.name == kWalksName ? walk_returns(data, input.width())
-                                               : std::move(edge_summaries(data).front()));
+    columns.push_back(input.name == kWalksName         ? walk_returns(data, input.width())
+                      : input.name == kLearnedRowsName ? learned_rows(data, input)
+                                                       : std::move(edge_summaries(data).front()));
   return columns;
 }
 
 RowsToEncode node_rows(const Dataset& data, const std::vector<Column>& structure, const Encoding& encoding) {
-  MatchedColumns inputs = encoding.node_inputs.empty()
+  MatchedColumns inputs = encoding.reads_degrees()
                               ? match_columns(structure, degree_encodings(), data.source, "node")
                               : match_columns(data.node_columns, encoding.node_inputs, data.source, "node");
   for (auto& more : match_columns(structure, encoding.summary_inputs, data.source, "node"))
     inputs.push_back(std::move(more));
-  return {data.source, "node", data.num_nodes(), std::move(inputs)};
+  return {data.source,
+          "node",
+          data.num_nodes(),
+          std::move(inputs),
+          nullptr,
+          false,
+          find_types(data.node_columns)};
 }
 
 std::vector<float> weights_of(const Dataset& data, const Encoding& encoding, const Notify& notify) {
@@ -102,14 +111,19 @@ std::vector<int64_t> rows_of(const std::vector<int64_t>& offsets, std::span<cons
 EncodedGraphs::EncodedGraphs(Dataset data, const Encoding& encoding, const Notify& notify)
     : level_(encoding.level),
       data_(in_training_period(std::move(data), encoding, notify)),
+      row_offsets_(target_of(level_).offsets(data_)),
       structure_(structure_columns(data_, encoding)),
       nodes_(node_rows(data_, structure_, encoding), notify),
       edges_({data_.source, "edge", data_.num_edges(),
               match_columns(data_.edge_columns, encoding.edge_inputs, data_.source, "edge"),
-              find_directions(data_), encoding.direction_inputs},
+              find_directions(data_), encoding.direction_inputs, find_types(data_.edge_columns)},
              notify),
       directions_(encoding.edges.flow == Flow::kBothWays ? find_directions(data_) : nullptr) {
   if (encoding.edge_weights) edge_weights_ = weights_of(data_, encoding, notify);
+  // A small graph's batch is not worth it, and under plan version 1 a resumed run must round as it did.
+  constexpr int64_t kEdgesInType = 4, kMostTypes = 1 << 16;
+  if (encoding.edges.plan_version > 1 && (data_.num_graphs() == 1 || !encoding.edge_type.empty()))
+    edges_.find_equal_rows(std::min(data_.num_edges() / kEdgesInType, kMostTypes));
 }
 
 std::vector<float> EncodedGraphs::edge_signs(std::span<const int64_t> edges,
@@ -142,19 +156,39 @@ GraphBatch EncodedGraphs::batch(Backend& backend, std::span<const int64_t> graph
   }
   GraphBatch batch = {Graph(backend, offsets.back(), src, dst),
                       nodes_.gather(rows_of(data_.node_offsets, graphs)).on(backend)};
-  if (!edges_.empty()) batch.edges = edges_.gather(rows_of(data_.edge_offsets, graphs)).on(backend);
+  if (!edges_.empty())
+    edges_.gather_by_type(rows_of(data_.edge_offsets, graphs)).set_as_edges(batch, src, dst);
   if (edge_weights_) batch.edge_weights = Tensor(backend, std::ssize(weights), 1, weights);
   if (is_directed())
     batch.edge_signs =
         Tensor(backend, std::ssize(src), 1, edge_signs(rows_of(data_.edge_offsets, graphs), weights));
   if (level_ == Level::kGraph) batch.membership = Graph::segments(backend, std::ssize(graphs), graph_of_node);
+  if (level_ == Level::kEdge) {
+    std::vector<int32_t> places(data_.num_nodes());
+    int32_t place = 0;
+    for (const int64_t node : rows_of(data_.node_offsets, graphs)) places[node] = place++;
+    batch.pairs = edge_pairs(backend, output_rows(graphs), place, [&](int32_t node) { return places[node]; });
+  }
   batch.complete.emplace(backend, std::move(offsets));
   return batch;
 }
 
 std::vector<int64_t> EncodedGraphs::output_rows(std::span<const int64_t> graphs) const {
-  if (level_ == Level::kGraph) return {graphs.begin(), graphs.end()};
-  return rows_of(data_.node_offsets, graphs);
+  return rows_of(row_offsets_, graphs);
+}
+
+PairBatch EncodedGraphs::edge_pairs(Backend& backend, std::span<const int64_t> edges, int64_t nodes,
+                                    const std::function<int32_t(int32_t)>& place) const {
+  const FileEdges& file = *data_.file_edges;
+  std::vector<int32_t> src;
+  std::vector<int32_t> dst;
+  std::vector<int64_t> prepared;
+  for (const int64_t edge : edges) {
+    src.push_back(place(file.rows.src[edge]));
+    dst.push_back(place(file.rows.dst[edge]));
+    prepared.push_back(file.prepared[edge]);
+  }
+  return {Graph(backend, nodes, src, dst), edges_.gather(prepared).on(backend)};
 }
 
 uint64_t EncodedGraphs::fingerprint() const {

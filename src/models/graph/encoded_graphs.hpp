@@ -15,8 +15,13 @@ class EncodedGraphs {
   /// The disjoint union of these graphs.
   GraphBatch batch(Backend& backend, std::span<const int64_t> graphs) const;
 
-  /// The rows of the label (nodes, or graphs) that a model's outputs on that batch stand for.
+  /// The rows of the label (nodes, graphs or the file's edges) that a model's outputs on that batch stand
+  /// for.
   std::vector<int64_t> output_rows(std::span<const int64_t> graphs) const;
+
+  /// Those of the file's edges, among `nodes` rows. place(node) gives a node's row.
+  PairBatch edge_pairs(Backend& backend, std::span<const int64_t> edges, int64_t nodes,
+                       const std::function<int32_t(int32_t)>& place) const;
 
   const Dataset& data() const { return data_; }
   const EncodedRows& nodes() const { return nodes_; }
@@ -34,6 +39,7 @@ class EncodedGraphs {
  private:
   Level level_;
   Dataset data_;
+  std::vector<int64_t> row_offsets_;
   std::vector<Column> structure_;  ///< The inputs of nodes that come from their edges.
   EncodedRows nodes_, edges_;
   const Column* directions_;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 #include "core/borrowed_numbers.hpp"
 #include "core/text.hpp"
 #include "datasets/graph/notation.hpp"
+#include "datasets/graph/types.hpp"
+#include "models/graph/structure_inputs.hpp"
 
 namespace napgnn {
 namespace {
@@ -25,7 +28,8 @@ struct ValueCounts {
   int64_t unflagged_gaps = 0, nonzeros = 0, outside = 0, far_outside = 0;
 };
 
-ValueCounts count_values(const Column& column, const ColumnEncoding& encoding, const Column* directions) {
+ValueCounts count_values(const Column& column, const ColumnEncoding& encoding, const Column* directions,
+                         const std::vector<bool>& owned) {
   std::array<std::vector<float>, 2> lows;
   std::array<std::vector<float>, 2> highs;
   for (int64_t c = 0; c < column.width; ++c) {
@@ -42,6 +46,7 @@ ValueCounts count_values(const Column& column, const ColumnEncoding& encoding, c
     for (const float* row = numbers.data(); row != numbers.data() + numbers.size();
          row += column.width, ++index) {
       if (directions != nullptr && directions->numbers[index] <= 0) continue;  // A copy, or a loop.
+      if (!owned.empty() && !owned[index]) continue;
       int gaps = 0;
       int others = 0;
       int outside = 0;
@@ -81,6 +86,12 @@ Inputs HostInputs::on(Backend& backend) const {
   return inputs;
 }
 
+void HostInputs::set_as_edges(GraphBatch& batch, const std::vector<int32_t>& src,
+                              const std::vector<int32_t>& dst) const {
+  batch.edges = on(batch.graph.backend());
+  if (types) batch.edge_types.emplace(batch.graph, rows, *types, src, dst);
+}
+
 EncodedRows::EncodedRows(const RowsToEncode& rows, const Notify& notify)
     : count_(rows.count), directions_(rows.directions), by_direction_(rows.by_direction) {
   for (const auto& [column, encoding] : rows.inputs) {
@@ -100,18 +111,24 @@ EncodedRows::EncodedRows(const RowsToEncode& rows, const Notify& notify)
             concat(rows.source, ": ", count, " values of the ", rows.owner, " column '", name, "' ", what));
     };
     if (encoding.categorical) {
-      warn(add_codes(*column, encoding, code_column++, first_code),
-           "are categories that the model has not seen, and count as missing");
+      const int64_t unseen = add_codes(*column, encoding, code_column++, first_code);
+      if (encoding.name != kLearnedRowsName) {
+        warn(unseen, "are categories that the model has not seen, and count as missing");
+      } else if (unseen > 0) {
+        notify(concat(rows.source, ": the model has no learned row for ", counted(unseen, "node"),
+                      " that it was not trained on, and knows them only by their columns and edges"));
+      }
       first_code += encoding.width();
       continue;
     }
     Numbers& numbers = numbers_.emplace_back(Numbers{column, encoding});
+    if (!encoding.owners.empty()) numbers.owned = owned_rows(encoding.owners, rows.types, count_);
     for (int64_t c = 0; c < column->width; ++c) {
       const auto [low, high] = limits_of(encoding, c, reach_of(encoding));
       numbers.low.push_back(static_cast<float>(low));
       numbers.high.push_back(static_cast<float>(high));
     }
-    const ValueCounts counts = count_values(*column, encoding, directions_);
+    const ValueCounts counts = count_values(*column, encoding, directions_, numbers.owned);
     nonzeros += counts.nonzeros;
     warn(counts.unflagged_gaps, "are missing, and count as the training mean");
     const int64_t values = column->width * (by_direction_ ? count_ / 2 : count_);
@@ -153,7 +170,11 @@ void EncodedRows::encode_row(int64_t row, float* out) const {
     if (by_direction_) out[widths_.numbers - (direction(row) > 0 ? 2 : 1)] = 1;
     if (direction(row) < 0) out += one_way_.numbers;
   }
-  for (const auto& [column, encoding, low, high] : numbers_) {
+  for (const auto& [column, encoding, low, high, owned] : numbers_) {
+    if (!owned.empty() && !owned[row]) {
+      out = std::fill_n(out, encoding.input_width(), 0.F);
+      continue;
+    }
     const int64_t width = column->width;
     column->read_rows(row, 1, out);
     for (size_t i = 0; i < encoding.flagged.size(); ++i)
@@ -194,6 +215,33 @@ HostInputs EncodedRows::gather(std::span<const int64_t> rows) const {
       inputs.code_rows.push_back(place);
     }
   }
+  return inputs;
+}
+
+void EncodedRows::find_equal_rows(int64_t most) {
+  std::unordered_map<uint64_t, int32_t> known;
+  std::vector<int32_t> types;
+  std::vector<int64_t> firsts;
+  std::vector<float> numbers(widths_.numbers);
+  for (int64_t row = 0; !empty() && row < count_; ++row) {
+    encode_row(row, numbers.data());
+    uint64_t key = Hash().add(numbers).value();
+    for (const int32_t code : std::span(codes_).subspan(row * code_columns_, code_columns_))
+      key = random_word(key, code);
+    const auto [entry, is_new] = known.try_emplace(key, static_cast<int32_t>(firsts.size()));
+    if (is_new) firsts.push_back(row);
+    if (std::ssize(firsts) > most) return;
+    types.push_back(entry->second);
+  }
+  types_ = std::move(types);
+  row_of_type_ = std::move(firsts);
+}
+
+HostInputs EncodedRows::gather_by_type(std::span<const int64_t> rows) const {
+  if (types_.empty()) return gather(rows);
+  HostInputs inputs = gather(row_of_type_);
+  std::vector<int32_t>& types = inputs.types.emplace(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) types[i] = types_[rows[i]];
   return inputs;
 }
 

@@ -16,8 +16,13 @@ struct HostInputs {
   std::vector<float> numbers;                          ///< As in Inputs.
   std::vector<int32_t> nonzero_columns, nonzero_rows;  ///< If sparse.
   std::vector<int32_t> codes, code_rows;
+  /// Of edges that share their inputs: the row of each. The rest then has a row for each type.
+  std::optional<std::vector<int32_t>> types;
 
   Inputs on(Backend& backend) const;
+  /// Makes them the inputs of the batch's edges, which have these ends.
+  void set_as_edges(GraphBatch& batch, const std::vector<int32_t>& src,
+                    const std::vector<int32_t>& dst) const;
 };
 
 struct RowsToEncode {
@@ -27,6 +32,7 @@ struct RowsToEncode {
   MatchedColumns inputs;
   const Column* directions = nullptr;  ///< kDirectionColumn. With it, the inputs of an added loop are 0.
   bool by_direction = false;           ///< Encoding::direction_inputs.
+  const Column* types = nullptr;       ///< A column's inputs are 0 in the rows of types that lack it.
 };
 
 /// The inputs of all nodes, or all edges, as a model reads them. Numbers are encoded when they are asked for,
@@ -40,11 +46,18 @@ class EncodedRows {
   HostInputs gather(std::span<const int64_t> rows) const;
   void add_to(Hash& hash) const;
 
+  /// Looks for types: sets of rows with equal inputs. It gives up at `most`.
+  void find_equal_rows(int64_t most);
+  bool has_own_rows() const { return !empty() && types_.empty(); }
+  /// With HostInputs::types if it found them, and otherwise as gather().
+  HostInputs gather_by_type(std::span<const int64_t> rows) const;
+
  private:
   struct Numbers {
     const Column* column;
     ColumnEncoding encoding;
     std::vector<float> low, high;  ///< The limits of each number.
+    std::vector<bool> owned;       ///< For each row. Empty if all are.
   };
 
   /// Negative for the rows that use the second set of inputs.
@@ -61,6 +74,8 @@ class EncodedRows {
   bool sparse_ = false;
   int64_t code_columns_ = 0;
   std::vector<int32_t> codes_;  ///< [rows, code_columns]: rows of the model's table, or kMissingCode.
+  std::vector<int32_t> types_;
+  std::vector<int64_t> row_of_type_;
 };
 
 }  // namespace napgnn

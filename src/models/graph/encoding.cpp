@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
+#include "datasets/graph/types.hpp"
 #include "models/graph/scaling.hpp"
 #include "models/graph/structure_inputs.hpp"
 
@@ -27,10 +28,18 @@ std::vector<int64_t> rows_to_fit(const std::vector<int64_t>& offsets, const std:
 
 std::vector<ColumnEncoding> fit_features(const std::vector<Column>& columns, const std::vector<int64_t>& rows,
                                          Scaling scaling) {
+  const Column* const types = find_types(columns);
   std::vector<ColumnEncoding> encodings;
   for (const Column& column : columns) {
-    if (column.role == Role::kFeature && column.encoded_width() > 0)
-      encodings.push_back(fit_column(column, rows, scaling));
+    if (!is_input(column) || column.encoded_width() == 0) continue;
+    const std::vector<std::string> owners = owning_types(column, types);
+    std::vector<int64_t> own_rows;
+    if (!owners.empty()) {
+      const std::vector<bool> owned = owned_rows(owners, types, column.rows());
+      std::ranges::copy_if(rows, std::back_inserter(own_rows), [&](int64_t row) { return owned[row]; });
+    }
+    encodings.push_back(fit_column(column, owners.empty() ? rows : own_rows, scaling));
+    encodings.back().owners = owners;
   }
   return encodings;
 }
@@ -63,10 +72,15 @@ InputWidths widths_of(const std::vector<ColumnEncoding>& columns) {
   return widths;
 }
 
+bool Encoding::reads_degrees() const {
+  return node_inputs.empty() &&
+         std::ranges::count(summary_inputs, kLearnedRowsName, &ColumnEncoding::name) == 0;
+}
+
 InputWidths Encoding::node_widths() const {
-  InputWidths widths = widths_of(node_inputs.empty() ? degree_encodings() : node_inputs);
-  widths.numbers += widths_of(summary_inputs).numbers;
-  return widths;
+  const InputWidths own = widths_of(reads_degrees() ? degree_encodings() : node_inputs);
+  const InputWidths made = widths_of(summary_inputs);
+  return {own.numbers + made.numbers, own.categories + made.categories};
 }
 
 InputWidths Encoding::edge_widths() const {
@@ -75,7 +89,7 @@ InputWidths Encoding::edge_widths() const {
 }
 
 Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
-                      const std::vector<int64_t>& train_rows, int64_t walk_steps) {
+                      const std::vector<int64_t>& train_rows, const MadeInputs& made) {
   Encoding encoding = {.edges = edges, .data_settings = data.settings};
   const Scaling scaling = data.settings.contains("standardise") ? Scaling::kStandard
                           : edges.plan_version == 1             ? Scaling::kLargeOnly
@@ -97,10 +111,24 @@ Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::
     encoding.edge_weights = weights != nullptr;
     if (weights != nullptr && edges.plan_version > 1) encoding.weight_unit = mean_magnitude(*weights, rows);
   }
-  if (edges.flow == Flow::kBothWays)
+  if (const Column* const types = find_types(data.node_columns)) encoding.node_type = types->name;
+  if (const Column* const types = find_types(data.edge_columns)) encoding.edge_type = types->name;
+  const bool of_links = !find_label(data);
+  // A node's degree would count the very links that it is trained to find.
+  if (edges.flow == Flow::kBothWays && !of_links)
     encoding.summary_inputs = fit_features(edge_summaries(data), nodes, Scaling::kByShape);
-  if (walk_steps > 0)
-    encoding.summary_inputs.push_back(fit_column(walk_returns(data, walk_steps), nodes, Scaling::kStandard));
+  if (made.walk_steps > 0)
+    encoding.summary_inputs.push_back(
+        fit_column(walk_returns(data, made.walk_steps), nodes, Scaling::kStandard));
+  if (made.learned_rows != "none") {
+    ColumnEncoding rows = fit_learned_rows(data, encoding, made.learned_rows == "all");
+    if (rows.width() > 0) encoding.summary_inputs.push_back(std::move(rows));
+  }
+  if (of_links) {
+    encoding.level = Level::kPair;
+    encoding.answer = Answer::kNumbers;
+    return encoding;
+  }
 
   const auto [label, level] = require_label(data);
   encoding.level = level;
@@ -112,9 +140,17 @@ Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::
                     fitted.shift, fitted.scale,       fitted.fallback};
   encoding.label.notation = fitted.notation;
   encoding.label.unit = fitted.unit;
+  encoding.label.owners = owning_types(*label, find_types(target_of(level).columns(data)));
   encoding.label.any_spelling = fitted.any_spelling && edges.plan_version > 1;
   encoding.positive = positive_class(data, *label, train_rows);
   return encoding;
+}
+
+void ignore_edges(Encoding& encoding) {
+  encoding.reads_edges = encoding.edge_weights = false;
+  std::erase_if(encoding.summary_inputs,
+                [](const ColumnEncoding& input) { return input.name != kLearnedRowsName; });
+  if (encoding.level != Level::kEdge) encoding.edge_inputs.clear();
 }
 
 }  // namespace napgnn

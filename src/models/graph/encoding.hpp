@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -43,6 +44,7 @@ struct ColumnEncoding {
       flagged;                 ///< The numbers that had gaps. Each has one more input, 1 where it is missing.
   std::string notation, unit;  ///< As in Column.
   bool any_spelling = false;   ///< A category also matches in another letter case.
+  std::vector<std::string> owners;  ///< The types of nodes, or the relations, that have it. Empty means all.
 
   int64_t width() const { return categorical ? std::ssize(categories) : std::ssize(shift); }
   int64_t input_width() const { return width() + std::ssize(flagged); }
@@ -51,13 +53,29 @@ struct ColumnEncoding {
 
 InputWidths widths_of(const std::vector<ColumnEncoding>& columns);
 
+/// The links that a model predicts.
+struct LinkEncoding {
+  struct Relation {
+    std::string name;            ///< Empty if the edges have no types.
+    std::string source, target;  ///< Types of nodes. Empty stands for any node.
+
+    bool is_bipartite() const { return !source.empty() && !target.empty() && source != target; }
+  };
+
+  std::vector<Relation> relations;
+  std::vector<std::string> mirrors;  ///< Relations that only list one of those backwards. They are left out.
+  bool directed = false;
+
+  bool is_bipartite() const { return std::ranges::all_of(relations, &Relation::is_bipartite); }
+};
+
 /// All that a model must remember to read a new data set as it read the one it was trained on.
 struct Encoding {
   EdgeOptions edges;
   std::vector<ColumnEncoding> node_inputs;  ///< If there are none, the degree is the input.
   std::vector<ColumnEncoding> edge_inputs;
   std::vector<ColumnEncoding>
-      summary_inputs;  ///< Of edge_summaries() and walk_returns(), beside the nodes' own.
+      summary_inputs;  ///< Of edge_summaries(), walk_returns() and learned_rows(), beside the nodes' own.
   /// Each edge input has one set of weights for each direction, and two more inputs say which applies.
   bool direction_inputs = false;
   bool edge_weights = false;
@@ -72,15 +90,29 @@ struct Encoding {
 
   Options data_settings;  ///< Dataset::settings in training.
 
+  std::string node_type, edge_type;  ///< The columns of Role::kType, if any.
+  LinkEncoding links;                ///< For Level::kPair, which has no label.
+
+  bool reads_degrees() const;
   InputWidths node_widths() const;
   InputWidths edge_widths() const;
   /// The columns of a row of targets: a class is one number.
   int64_t target_width() const { return answer == Answer::kClass ? 1 : label.width(); }
 };
 
-/// The edges of `data` are prepared as `edges` says. Takes the statistics of the inputs from `train_graphs`
-/// and those of the label from `train_rows`, so that nothing is learned from held-out graphs or labels.
+/// The inputs of nodes that come from no column.
+struct MadeInputs {
+  int64_t walk_steps = 0;
+  std::string learned_rows = "none";  ///< Or featureless, or all.
+};
+
+/// The edges of `data` are prepared as `edges` says. With no label, it is for links. Takes the statistics of
+/// the inputs from `train_graphs` and those of the label from `train_rows`, so that nothing is learned from
+/// held-out graphs or labels.
 Encoding fit_encoding(const Dataset& data, const EdgeOptions& edges, const std::vector<int64_t>& train_graphs,
-                      const std::vector<int64_t>& train_rows, int64_t walk_steps = 0);
+                      const std::vector<int64_t>& train_rows, const MadeInputs& made = {});
+
+/// For an aggregator that hears no neighbour. A labelled edge keeps its own inputs.
+void ignore_edges(Encoding& encoding);
 
 }  // namespace napgnn

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
+#include "datasets/graph/target.hpp"
 #include "model_file/weights.hpp"
 #include "models/graph/structure_inputs.hpp"
 
@@ -13,12 +14,11 @@ namespace {
 using Json = nlohmann::json;
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 2> kLevelNames = {"node", "graph"};
 constexpr std::array<std::string_view, 3> kAnswerNames = {"class", "labels", "numbers"};
 
 constexpr std::array<std::string_view, 3> kFlowNames = {"undirected", "both_ways", "one_way"};
 
-Json column_to_json(const ColumnEncoding& column) {
+Json values_to_json(const ColumnEncoding& column) {
   if (column.categorical)
     return {{"name", column.name}, {"categories", column.categories}, {"any_spelling", column.any_spelling}};
   Json warps = Json::array();
@@ -37,9 +37,16 @@ Json column_to_json(const ColumnEncoding& column) {
           {"unit", column.unit}};
 }
 
+Json column_to_json(const ColumnEncoding& column) {
+  Json json = values_to_json(column);
+  if (!column.owners.empty()) json["owners"] = column.owners;
+  return json;
+}
+
 /// What version 1 lacks is empty.
 ColumnEncoding column_from_json(const Json& json) {
   ColumnEncoding column = {json.at("name"), json.contains("categories")};
+  column.owners = json.value("owners", column.owners);
   if (column.categorical) {
     json.at("categories").get_to(column.categories);
     column.any_spelling = json.value("any_spelling", false);
@@ -79,13 +86,28 @@ std::vector<ColumnEncoding> columns_from_json(const Json& list) {
   return columns;
 }
 
+Json links_to_json(const LinkEncoding& links) {
+  Json relations = Json::array();
+  for (const auto& [name, source, target] : links.relations)
+    relations.push_back({{"name", name}, {"source", source}, {"target", target}});
+  return {{"relations", relations}, {"mirrors", links.mirrors}, {"directed", links.directed}};
+}
+
+LinkEncoding links_from_json(const Json& json) {
+  LinkEncoding links = {{}, json.at("mirrors"), json.at("directed")};
+  for (const Json& one : json.at("relations"))
+    links.relations.push_back({one.at("name"), one.at("source"), one.at("target")});
+  if (links.relations.empty()) fail_usage("it predicts no relation");
+  return links;
+}
+
 Encoding encoding_from_json(const Json& json) {
   Encoding encoding = {
       .edges = {.self_loops = json.at("self_loops"), .plan_version = json.value("plan_version", 1)},
       .node_inputs = columns_from_json(json.at("node_inputs")),
       .edge_inputs = columns_from_json(json.at("edge_inputs")),
       .edge_weights = json.at("edge_weights"),
-      .level = enum_named<Level>(kLevelNames, json.at("level").get<std::string>()),
+      .level = find_named(kTargets, "level", json.at("level").get<std::string>()).level,
       .answer = enum_named<Answer>(kAnswerNames, json.at("answer").get<std::string>()),
       .label = column_from_json(json.at("label")),
       .data_settings = json.value("data_settings", Options())};
@@ -99,10 +121,14 @@ Encoding encoding_from_json(const Json& json) {
   json.at("weight_unit").get_to(encoding.weight_unit);
   json.at("threshold").get_to(encoding.threshold);
   encoding.reads_edges = json.value("reads_edges", true);
+  encoding.node_type = json.value("node_type", "");
+  encoding.edge_type = json.value("edge_type", "");
+  encoding.edges.keeps_file_edges = target_of(encoding.level).has_two_ends();
+  if (encoding.level == Level::kPair) encoding.links = links_from_json(json.at("links"));
   encoding.positive = json.at("positive") == 0 ? 0 : 1;
   const bool needs_directions = encoding.direction_inputs ||
                                 std::ranges::any_of(encoding.summary_inputs, [](const ColumnEncoding& input) {
-                                  return input.name != kWalksName;
+                                  return input.name != kWalksName && input.name != kLearnedRowsName;
                                 });
   if (needs_directions && (encoding.edges.flow != Flow::kBothWays || encoding.edges.plan_version < 2))
     fail_usage("it reads directions that its edges do not have");
@@ -128,6 +154,9 @@ NetworkConfig network_from_json(const Json& json, const TensorFile& file) {
         enum_named<PlainParts::Norm>(PlainParts::kNormNames, json.at("norm").get<std::string>()),
         enum_named<PlainParts::Skip>(PlainParts::kSkipNames, json.at("skip").get<std::string>())};
   }
+  if (json.contains("decoder"))
+    config.links = {
+        enum_named<LinkConfig::Decoder>(LinkConfig::kDecoderNames, json.at("decoder").get<std::string>())};
   // The network is built before its weights are matched, so a wild size must not get that far.
   const auto head = file.tensors.find(config.mlp_head ? "head.hidden1.weight" : "head.weight");
   if (config.block.dim < 1 || config.layers > std::ssize(file.tensors) || head == file.tensors.end() ||
@@ -142,7 +171,13 @@ NetworkConfig fitted_to(NetworkConfig config, const Encoding& encoding) {
   config.block.edge_inputs = encoding.edge_widths();
   config.block.directed = encoding.edges.flow == Flow::kBothWays;
   config.outputs = encoding.label.width();
-  if (encoding.level == Level::kNode) {
+  config.labels_edges = encoding.level == Level::kEdge;
+  if (encoding.level == Level::kPair) {
+    config.outputs = config.block.dim;
+    config.links = {config.links.value_or(LinkConfig()).decoder, encoding.links.directed,
+                    std::ssize(encoding.links.relations)};
+  }
+  if (encoding.level != Level::kGraph) {
     config.readout.clear();
   } else {
     find_named(readouts(), "readout", config.readout);
@@ -198,22 +233,27 @@ std::map<std::string, std::string> GraphModel::describe() const {
     network["norm"] = PlainParts::kNormNames[static_cast<size_t>(plain->norm)];
     network["skip"] = PlainParts::kSkipNames[static_cast<size_t>(plain->skip)];
   }
-  const Json encoding = {{"plan_version", encoding_.edges.plan_version},
-                         {"flow", kFlowNames[static_cast<size_t>(encoding_.edges.flow)]},
-                         {"summary_inputs", columns_to_json(encoding_.summary_inputs)},
-                         {"direction_inputs", encoding_.direction_inputs},
-                         {"weight_unit", encoding_.weight_unit},
-                         {"reads_edges", encoding_.reads_edges},
-                         {"positive", encoding_.positive},
-                         {"threshold", encoding_.threshold},
-                         {"self_loops", encoding_.edges.self_loops},
-                         {"node_inputs", columns_to_json(encoding_.node_inputs)},
-                         {"edge_inputs", columns_to_json(encoding_.edge_inputs)},
-                         {"edge_weights", encoding_.edge_weights},
-                         {"level", kLevelNames[static_cast<size_t>(encoding_.level)]},
-                         {"answer", kAnswerNames[static_cast<size_t>(encoding_.answer)]},
-                         {"label", column_to_json(encoding_.label)},
-                         {"data_settings", encoding_.data_settings}};
+  if (config.links)
+    network["decoder"] = LinkConfig::kDecoderNames[static_cast<size_t>(config.links->decoder)];
+  Json encoding = {{"plan_version", encoding_.edges.plan_version},
+                   {"flow", kFlowNames[static_cast<size_t>(encoding_.edges.flow)]},
+                   {"summary_inputs", columns_to_json(encoding_.summary_inputs)},
+                   {"direction_inputs", encoding_.direction_inputs},
+                   {"weight_unit", encoding_.weight_unit},
+                   {"reads_edges", encoding_.reads_edges},
+                   {"positive", encoding_.positive},
+                   {"threshold", encoding_.threshold},
+                   {"self_loops", encoding_.edges.self_loops},
+                   {"node_inputs", columns_to_json(encoding_.node_inputs)},
+                   {"edge_inputs", columns_to_json(encoding_.edge_inputs)},
+                   {"edge_weights", encoding_.edge_weights},
+                   {"level", level_name(encoding_.level)},
+                   {"answer", kAnswerNames[static_cast<size_t>(encoding_.answer)]},
+                   {"label", column_to_json(encoding_.label)},
+                   {"data_settings", encoding_.data_settings}};
+  if (!encoding_.node_type.empty()) encoding["node_type"] = encoding_.node_type;
+  if (!encoding_.edge_type.empty()) encoding["edge_type"] = encoding_.edge_type;
+  if (encoding_.level == Level::kPair) encoding["links"] = links_to_json(encoding_.links);
   return {{"kind", kGraphModelKind},
           {"network", network.dump()},
           {"encoding", encoding.dump(-1, ' ', false, Json::error_handler_t::replace)}};

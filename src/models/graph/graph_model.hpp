@@ -11,7 +11,7 @@ inline constexpr const char* kGraphModelKind = "graph network";
 /// The encoding of a graph model, from read_model_file().
 Encoding stored_encoding(const TensorFile& file);
 
-/// A network for node or graph tasks, with the encoding of its inputs and label.
+/// A network for nodes, graphs, edges or links, with the encoding of its inputs and label.
 class GraphModel {
  public:
   /// Untrained. The widths of the inputs and outputs in `config` are replaced by those of `encoding`.

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/notation.hpp"
+#include "datasets/graph/target.hpp"
 
 namespace napgnn {
 namespace {
@@ -72,10 +73,10 @@ void conform_columns(std::vector<Column>& columns, const std::vector<ColumnEncod
   for (const ColumnEncoding& expected : inputs) {
     Column* const column = find_column(columns, expected.name);
     if (column == nullptr || column->is_label()) continue;  // match_columns() says so.
-    if (column->role != Role::kFeature) column->remark.clear();
+    if (!is_input(*column)) column->remark.clear();
     conform(*column, expected, notations, source, notify);
     column->name = expected.name;
-    column->role = Role::kFeature;
+    if (column->role != Role::kType) column->role = Role::kFeature;
   }
 }
 
@@ -83,12 +84,20 @@ void conform_inputs(Dataset& data, const Encoding& encoding, const std::vector<s
                     const Notify& notify) {
   for (std::vector<Column>* columns : {&data.node_columns, &data.edge_columns}) {
     for (Column& column : *columns) {
-      if (column.role == Role::kFeature || (column.role == Role::kWeight && !encoding.edge_weights))
+      if (is_input(column) || (column.role == Role::kWeight && !encoding.edge_weights))
         column.role = Role::kAttribute;
     }
   }
   conform_columns(data.node_columns, encoding.node_inputs, notations, data.source, notify);
   conform_columns(data.edge_columns, encoding.edge_inputs, notations, data.source, notify);
+  for (const auto& [columns, name] :
+       {std::pair(&data.node_columns, &encoding.node_type), {&data.edge_columns, &encoding.edge_type}}) {
+    Column* const types = find_column(*columns, *name);
+    if (types == nullptr || types->is_label()) continue;
+    *types = as_categories(*types);
+    types->role = Role::kType;
+    types->remark.clear();
+  }
 }
 
 bool has_columns(const std::vector<Column>& columns, const std::vector<ColumnEncoding>& encodings) {
@@ -141,9 +150,8 @@ std::vector<int32_t> match_categories(const Column& column, const ColumnEncoding
 std::vector<float> encode_targets(const std::string& source, const Column& label, Level level,
                                   const Encoding& encoding) {
   if (level != encoding.level) {
-    fail(source, kMisfit,
-         level == Level::kNode ? "it labels graphs, and the data labels nodes"
-                               : "it labels nodes, and the data labels graphs");
+    fail(source, kMisfit, "it labels ", level_name(encoding.level), "s, and the data labels ",
+         level_name(level), "s");
   }
   check_kind(source, "label", label, encoding.label);
   std::vector<float> targets(label.rows() * encoding.target_width(), NAN);

@@ -26,11 +26,12 @@ void choose_edges(Random random, int64_t first, int64_t total, int64_t count, st
 }  // namespace
 
 GraphBatch GraphPart::on(Backend& backend) const {
-  return {.graph = Graph(backend, num_senders, num_receivers, src, dst),
-          .edges = edges.on(backend),
-          .edge_weights = weights ? Tensor(backend, std::ssize(src), 1, *weights) : Tensor(),
-          .whole_degrees = degrees,
-          .edge_signs = signs ? Tensor(backend, std::ssize(src), 1, *signs) : Tensor()};
+  GraphBatch batch = {.graph = Graph(backend, num_senders, num_receivers, src, dst),
+                      .edge_weights = weights ? Tensor(backend, std::ssize(src), 1, *weights) : Tensor(),
+                      .whole_degrees = degrees,
+                      .edge_signs = signs ? Tensor(backend, std::ssize(src), 1, *signs) : Tensor()};
+  edges.set_as_edges(batch, src, dst);
+  return batch;
 }
 
 Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
@@ -43,6 +44,16 @@ Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
   if (!graphs.edge_weights()) return;
   weight_sums_ = std::make_shared<float[]>(places_.size());
   for (size_t e = 0; e < dst.size(); ++e) weight_sums_[dst[e]] += (*graphs.edge_weights())[e];
+}
+
+void Neighborhoods::hide(std::span<const int64_t> edges) {
+  is_hidden_.resize(graphs_.data().num_edges());
+  for (const int64_t edge : hidden_) is_hidden_[edge] = false;
+  hidden_.clear();
+  for (const int64_t edge : edges) {
+    if (!is_hidden_[edge]) hidden_.push_back(edge);
+    is_hidden_[edge] = true;
+  }
 }
 
 GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& sampling,
@@ -67,6 +78,11 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
     } else {
       for (int64_t e = offsets_[node]; e < offsets_[node + 1]; ++e) edges.push_back(e);
     }
+    if (!hidden_.empty()) {
+      edges.erase(std::remove_if(edges.begin() + std::ssize(part.dst), edges.end(),
+                                 [&](int64_t e) { return is_hidden_[e]; }),
+                  edges.end());
+    }
     part.dst.resize(edges.size(), place);
     if (part.weights) part.weights->resize(edges.size(), factor);
   }
@@ -86,15 +102,21 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
     (*part.weights)[i] *= (*graphs_.edge_weights())[edges[i]];
   if (graphs_.is_directed())
     part.signs = graphs_.edge_signs(edges, part.weights ? std::span(*part.weights) : std::span<float>());
-  part.edges = graphs_.edges().gather(edges);
+  part.edges = graphs_.edges().gather_by_type(edges);
 
   part.num_senders = std::ssize(nodes);
   part.degrees = {std::vector<float>(nodes.size()), std::vector<float>(nodes.size())};
   for (size_t i = 0; i < nodes.size(); ++i) {
-    places_[nodes[i]] = kNoPlace;
     part.degrees.edges[i] = static_cast<float>(degree(nodes[i]));
     part.degrees.weights[i] = !weight_sums_ ? part.degrees.edges[i] : weight_sums_[nodes[i]];
   }
+  for (const int64_t edge : hidden_) {
+    const int32_t place = places_[graphs_.data().dst[edge]];
+    if (place == kNoPlace) continue;
+    part.degrees.edges[place] -= 1;
+    part.degrees.weights[place] -= graphs_.edge_weights() ? (*graphs_.edge_weights())[edge] : 1;
+  }
+  for (const int64_t node : nodes) places_[node] = kNoPlace;
   return part;
 }
 

@@ -29,7 +29,14 @@ class Neighborhoods {
   /// `graphs` must outlive it.
   explicit Neighborhoods(const EncodedGraphs& graphs);
 
+  /// A node's incoming edges run from its first to that of the next node, in the order of their senders.
+  int64_t first_edge(int64_t node) const { return offsets_[node]; }
+  /// With the hidden ones.
   int64_t degree(int64_t node) const { return offsets_[node + 1] - offsets_[node]; }
+
+  /// Leaves these edges, and no others, out of the parts from now on.
+  void hide(std::span<const int64_t> edges);
+  bool is_hidden(int64_t edge) const { return !hidden_.empty() && is_hidden_[edge]; }
 
   /// `nodes` are the distinct receivers. The senders that are not among them are appended. With `receivers`,
   /// only the first so many are receivers.
@@ -41,6 +48,8 @@ class Neighborhoods {
   std::shared_ptr<int64_t[]> offsets_;
   std::shared_ptr<float[]> weight_sums_;  ///< Null without weights.
   std::vector<int32_t> places_;           ///< Each node's place in `nodes`, during a call.
+  std::vector<int64_t> hidden_;
+  std::vector<bool> is_hidden_;
 };
 
 }  // namespace napgnn

@@ -5,12 +5,25 @@
 #include <numeric>
 #include <utility>
 
-#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "datasets/graph/types.hpp"
+#include "models/graph/matching.hpp"
 
 namespace napgnn {
 namespace {
 
 constexpr int32_t kDegreeCategories = 32;
+
+Column ids_of(const Dataset& data, const std::vector<std::string>& owners) {
+  const Column* const types = find_types(data.node_columns);
+  const std::vector<bool> owned = owned_rows(owners, types, data.num_nodes());
+  Column ids = Column::of_codes(kLearnedRowsName, Role::kFeature, {}, {});
+  for (int64_t node = 0; node < data.num_nodes(); ++node) {
+    ids.codes.push_back(owned[node] ? static_cast<int32_t>(ids.categories.size()) : kMissingCode);
+    if (owned[node]) ids.categories.push_back(typed_id(type_at(types, node), own_id(data, node)));
+  }
+  return ids;
+}
 
 }  // namespace
 
@@ -41,6 +54,18 @@ std::vector<Column> edge_summaries(const Dataset& data) {
   }
   for (float& count : counts) count = std::log1p(count);
   return {Column::of_numbers("edges in and out", Role::kFeature, 2, std::move(counts))};
+}
+
+float mean_log_degree(const Dataset& data, const std::vector<int64_t>& graphs) {
+  std::vector<int64_t> degrees(data.num_nodes());
+  for (const int32_t node : data.dst) ++degrees[node];
+  double sum = 0;
+  double count = 0;
+  for (const int64_t graph : graphs) {
+    for (int64_t node = data.node_offsets[graph]; node < data.node_offsets[graph + 1]; ++node, ++count)
+      sum += std::log1p(degrees[node]);
+  }
+  return sum > 0 ? static_cast<float>(sum / count) : 1;
 }
 
 Column walk_returns(const Dataset& data, int64_t steps) {
@@ -80,6 +105,30 @@ Column walk_returns(const Dataset& data, int64_t steps) {
       fail(data.source, "walks of ", steps, " steps reach too much of so large a graph; reduce --walk-steps");
   }
   return Column::of_numbers(kWalksName, Role::kFeature, steps, std::move(returns));
+}
+
+ColumnEncoding fit_learned_rows(const Dataset& data, const Encoding& encoding, bool all) {
+  if (data.num_graphs() > 1) fail_usage("--learned-rows needs a single graph");
+  ColumnEncoding rows = {.name = kLearnedRowsName, .categorical = true};
+  const Column* const types = find_types(data.node_columns);
+  if (!all && types != nullptr) rows.owners = types->categories;
+  for (const ColumnEncoding& input : encoding.node_inputs) {
+    if (all || input.name == encoding.node_type) continue;
+    for (const std::string& type : input.owners) std::erase(rows.owners, type);
+    if (input.owners.empty() || rows.owners.empty()) return rows;
+  }
+  rows.categories = ids_of(data, rows.owners).categories;
+  return rows;
+}
+
+Column learned_rows(const Dataset& data, const ColumnEncoding& encoding) {
+  Column ids = ids_of(data, encoding.owners);
+  const std::vector<int32_t> matches = match_categories(ids, encoding);
+  if (!matches.empty() && std::ranges::count(matches, kMissingCode) == std::ssize(matches)) {
+    fail(data.source, "the model knows its nodes by their ids, such as ", excerpt(encoding.categories.at(0)),
+         ", and none of these nodes is among them; a model for other graphs needs --learned-rows none");
+  }
+  return ids;
 }
 
 }  // namespace napgnn

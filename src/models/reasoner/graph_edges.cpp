@@ -22,8 +22,8 @@ const float* checked_weights(const Dataset& data, Weights kind, const Notify& no
     const float weight = column->numbers[e];
     const bool fits = weight > 0 || (weight == 0 ? kind == Weights::kNotNegative : kind == Weights::kNotZero);
     if (fits && std::isfinite(weight)) continue;
-    fail(data.source, "the edge from '", node_name(data, data.src[e]), "' to '", node_name(data, data.dst[e]),
-         "' has the weight ", weight, "; expected a finite number ",
+    fail(data.source, "the edge from '", id_at(data.node_ids, data.src[e]), "' to '",
+         id_at(data.node_ids, data.dst[e]), "' has the weight ", weight, "; expected a finite number ",
          kind == Weights::kPositive  ? "above 0"
          : kind == Weights::kNotZero ? "other than 0"
                                      : "of at least 0");
@@ -48,8 +48,6 @@ void check_acyclic(const Dataset& data, const clrs::Adjacency& graph) {
 }
 
 }  // namespace
-
-std::string node_name(const Dataset& data, int64_t node) { return id_at(data.node_ids, node); }
 
 clrs::Adjacency edges_of(const Dataset& data, clrs::GraphShape shape, Weights weights, const Notify& notify) {
   const float* const numbers = checked_weights(data, weights, notify);

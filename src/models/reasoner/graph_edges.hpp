@@ -8,9 +8,6 @@
 
 namespace napgnn {
 
-/// The user's name for a node.
-std::string node_name(const Dataset& data, int64_t node);
-
 enum class Weights { kNone, kPositive, kNotNegative, kNotZero };
 
 /// With the file's own weights. Of parallel edges the lightest stays. Throws Error for a weight that is not

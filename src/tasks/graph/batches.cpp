@@ -45,6 +45,27 @@ std::vector<float> GraphBatches::targets_of(std::span<const int64_t> members) co
   return data_.targets_within(train_, rows);
 }
 
+std::vector<int64_t> GraphBatches::nodes_of(std::span<const int64_t> members) const {
+  if (model_.encoding().level != Level::kEdge) return {members.begin(), members.end()};
+  const Dataset& edges = file_edges(data_.inputs.data());
+  std::vector<int64_t> nodes;
+  for (const int64_t edge : members) nodes.insert(nodes.end(), {edges.src[edge], edges.dst[edge]});
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+SampledBatch GraphBatches::sample(int64_t step, std::span<const int64_t> members) {
+  if (!sampler_) return whole_graph_for(model_.backend(), data_.inputs, options_.layers, train_.rows);
+  const std::vector<int64_t> nodes = nodes_of(members);
+  SampledBatch batch = sampler_->batch(model_.backend(), step, nodes);
+  if (model_.encoding().level != Level::kEdge) return batch;
+  batch.pairs = data_.inputs.edge_pairs(model_.backend(), members, std::ssize(nodes), [&](int32_t node) {
+    return static_cast<int32_t>(std::ranges::lower_bound(nodes, node) - nodes.begin());
+  });
+  return batch;
+}
+
 void GraphBatches::name_rows(const std::vector<int32_t>& names) {
   Backend& backend = model_.backend();
   backend.upload(names.data(), names.size() * sizeof(int32_t),
@@ -69,8 +90,7 @@ void GraphBatches::load(int64_t step, Shard share) {
     targets_ = Tensor(model_.backend(), std::ssize(targets) / width, width, targets);
   }
   if (!own.empty() && (sampler_ || trims_last_block_)) {
-    sampled_ = sampler_ ? sampler_->batch(model_.backend(), step, own)
-                        : whole_graph_for(model_.backend(), data_.inputs, options_.layers, train_.rows);
+    sampled_ = sample(step, own);
     name_rows({sampled_->nodes.begin(), sampled_->nodes.end()});
   } else if (!own.empty()) {
     whole_ = scorer_.batch(own, never_changes);
@@ -86,7 +106,7 @@ void GraphBatches::load(int64_t step, Shard share) {
   // Beside a GPU the cores have nothing else to do.
   const int64_t spare = model_.backend().device_bytes() > 0 ? cores_ / share.count - 1 : 1;
   sampler_->prefetch(step, std::clamp<int64_t>(spare, 1, steps_per_epoch()),
-                     [&](int64_t later) { return share.of(members(later)); });
+                     [&](int64_t later) { return nodes_of(share.of(members(later))); });
 }
 
 Tensor GraphBatches::loss(Loss kind, int64_t step) const {

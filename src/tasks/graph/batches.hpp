@@ -22,10 +22,13 @@ class GraphBatches {
 
  private:
   const std::vector<int64_t>& everyone() const { return options_.fanout > 0 ? train_.rows : train_.graphs; }
-  /// The graphs, or nodes, of the whole batch. Valid until the next call.
+  /// The graphs, nodes or edges of the whole batch. Valid until the next call.
   std::span<const int64_t> members(int64_t step);
   /// NaN for rows outside the training part, which the loss leaves out.
   std::vector<float> targets_of(std::span<const int64_t> members) const;
+  /// Those that sampled members need: themselves, or the ends of edges, ascending.
+  std::vector<int64_t> nodes_of(std::span<const int64_t> members) const;
+  SampledBatch sample(int64_t step, std::span<const int64_t> members);
   void name_rows(const std::vector<int32_t>& names);
 
   const GraphModel& model_;

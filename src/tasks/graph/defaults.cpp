@@ -9,8 +9,9 @@
 #include "core/names.hpp"
 #include "core/system_memory.hpp"
 #include "datasets/graph/columns.hpp"
+#include "datasets/graph/types.hpp"
 #include "datasets/load/data_options.hpp"
-#include "nn/blocks.hpp"
+#include "nn/aggregators.hpp"
 
 namespace napgnn {
 namespace {
@@ -127,6 +128,21 @@ void make_plain(const Dataset& data, bool smooths, bool has_many_labels, GraphOp
   options.walk_steps = all_small ? 16 : 0;
 }
 
+/// Whether the labelled edges run between two types of node, as ratings do.
+bool joins_two_types(const Dataset& data, const Column& label) {
+  const Column* const types = find_types(data.node_columns);
+  return types != nullptr && std::ranges::all_of(labelled_rows(label), [&](int64_t e) {
+           return types->codes[data.src[e]] != types->codes[data.dst[e]];
+         });
+}
+
+void fit_to_edge_labels(const Dataset& data, const Column& label, GraphOptions& options) {
+  if (data.num_graphs() > 1) return;
+  if (joins_two_types(data, label)) options.learned_rows = "all";
+  if (options.batch_size > 32) return;
+  options.layers = 2;
+}
+
 }  // namespace
 
 GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& rows, const Options& given) {
@@ -135,6 +151,9 @@ GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& ro
   constexpr int64_t kManyNodes = 2500;
   const GraphOptions asked = with_options(GraphOptions(), given);
   GraphOptions options = paper_defaults(data, label, asked.fanout > 0);
+  if (is_typed(data) && data.num_graphs() == 1 && label.level != Level::kGraph)
+    options.learned_rows = "featureless";
+  if (label.level == Level::kEdge) fit_to_edge_labels(data, *label.column, options);
   const int64_t labels = std::ranges::count(rows, std::optional(kTrain));
   const bool whole_graph = data.num_graphs() == 1 && asked.fanout == 0 && label.level == Level::kNode;
   const bool wide = input_width(data) >= kWideInput;
@@ -180,7 +199,11 @@ void check_step_fits(const Dataset& data, Level level, const GraphOptions& optio
   const double degree =
       static_cast<double>(data.num_edges()) * (data.directed && !direction_inputs ? 1 : 2) / all_nodes + 1;
   const Aggregator& aggregator = find_named(aggregators(), "aggregator", options.aggregator);
-  const bool by_edge = direction_inputs || feature_width(data.edge_columns) > 0 || aggregator.holds_edge_rows;
+  // In one graph, edges with equal inputs share a row.
+  const bool differ = std::ranges::any_of(data.edge_columns, [&](const Column& column) {
+    return is_input(column) && (!column.categorical || data.num_graphs() > 1);
+  });
+  const bool by_edge = differ || (direction_inputs && data.num_graphs() > 1) || aggregator.holds_edge_rows;
   constexpr double kRowsPerNode = 11;  // That a block keeps for the backward pass.
   constexpr double kIndexFloats = 6;   // An edge, in the graph and its transpose.
   const double edge_floats =
@@ -200,10 +223,10 @@ void check_step_fits(const Dataset& data, Level level, const GraphOptions& optio
   const bool many = data.num_graphs() > 1 && options.batch_size > 1;
   fail("out of memory", "a training step on ", data.source, " takes at least ",
        bytes_text(floats * sizeof(float)), ", and there is ", bytes_text(system_memory()), "; ",
-       sampled                 ? "reduce --fanout, --batch-size or --layers"
-       : many                  ? "reduce --batch-size"
-       : level == Level::kNode ? "--fanout 10 trains on sampled neighbourhoods instead"
-                               : "reduce --dim or --layers");
+       sampled                  ? "reduce --fanout, --batch-size or --layers"
+       : many                   ? "reduce --batch-size"
+       : level != Level::kGraph ? "--fanout 10 trains on sampled neighbourhoods instead"
+                                : "reduce --dim or --layers");
 }
 
 }  // namespace napgnn

@@ -18,7 +18,9 @@ struct ScoredData {
   GraphOptions options;
   LabelledGraphs graphs;
   Parts parts;
-  bool unverified;  ///< The model may have seen the test rows.
+  bool unverified;               ///< The model may have seen the test rows.
+  std::optional<Dataset> timed;  ///< With --time: the same data, with the edges as they were.
+  RowParts rows;
 };
 
 ScoredData data_to_score(const GraphModel& model, ModelRequest request);

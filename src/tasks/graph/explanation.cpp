@@ -107,6 +107,11 @@ Explanation of_node(const NodeExplanation& found) {
 
 std::optional<Explanation> explain_graph_model(ModelRequest request) {
   const GraphModel model = GraphModel::load(request.backend, request.model);
+  const Level level = model.encoding().level;
+  if (level == Level::kPair)
+    fail(request.model.path, "it predicts links, and explain needs a model of labels");
+  if (level == Level::kEdge && request.options.contains("node"))
+    fail_usage("--node needs a model of nodes or graphs, and this one labels edges");
   const auto take = [&](const char* name) {
     const auto entry = request.options.extract(name);
     return entry ? std::optional(entry.mapped()) : std::nullopt;

@@ -12,6 +12,9 @@
 #include "tasks/graph/model_data.hpp"
 #include "tasks/graph/prediction_files.hpp"
 #include "tasks/graph/task.hpp"
+#include "tasks/links/evaluation.hpp"
+#include "tasks/links/prediction_files.hpp"
+#include "tasks/links/task.hpp"
 #include "tasks/network_options.hpp"
 #include "train/run_folder.hpp"
 
@@ -30,6 +33,11 @@ TaskSource open_graphs(TaskRequest request) {
                                                                     const Options& options) {
     const Notify once = noted->exchange(true) ? or_silence({}) : notify;
     Dataset own = many ? Dataset(*data) : std::move(*data);
+    if (value_of(own.settings, "task") == "link") {
+      if (init != nullptr)
+        fail_usage("--init does not apply to --task link; train on the old and the new links together");
+      return make_link_task(backend, std::move(own), options, once);
+    }
     if (init == nullptr) return make_graph_task(backend, std::move(own), options, once);
     const GraphModel model = GraphModel::load(backend, *init);
     const EarlierModel earlier = {model, seen};
@@ -44,6 +52,11 @@ Json describe_graph_model(const TensorFile& model) {
   Json facts = {{"task", tasks[static_cast<size_t>(encoding.answer)]},
                 {"level", level_name(encoding.level)},
                 {"label", encoding.label.name}};
+  if (encoding.level == Level::kPair) {
+    facts["task"] = "link";
+    facts.erase("label");
+    if (!encoding.edge_type.empty()) facts["relations"] = names_of(encoding.links.relations);
+  }
   if (encoding.answer == Answer::kClass) facts["classes"] = encoding.label.categories;
   if (encoding.threshold != 0.5) facts["threshold"] = encoding.threshold;
   facts.update({{"node_inputs", names_of(encoding.node_inputs)},
@@ -61,18 +74,38 @@ Json predict_with_graph_model(ModelRequest request, OutputFiles& files) {
   const std::string embed = value_of(request.options, "embed");
   if (!embed.empty() && !request.options.contains("embeddings"))
     fail_usage("--embed needs --embeddings, the file to write");
+  const bool of_links = encoding.level == Level::kPair;
+  const size_t asks = request.options.count("top_k") + request.options.count("pairs");
+  if (of_links && asks != 1) fail_usage("a model of links needs either --top-k K or --pairs FILE");
+  if (!of_links && asks > 0) {
+    fail_usage(
+        "--top-k and --pairs need a model of links, and this one labels ", level_name(encoding.level), "s",
+        encoding.level == Level::kEdge ? "; to ask about a pair, add it to the edges with an empty label"
+                                       : "");
+  }
+  const DataSource source = {.options = request.data.options, .files_read = request.data.files_read};
   Dataset data = data_for_model(std::move(request.data), encoding, DataUse::kRead, request.notify);
+  std::optional<PairTable> pairs;
+  if (request.options.contains("pairs"))
+    pairs.emplace(request.options.at("pairs"), source, data, encoding, request.notify);
   TableOutput* const out = files.open("out");
   TableOutput* const attention = files.open("attention");
   TableOutput* const embeddings = files.open("embeddings");
-  const EncodedGraphs graphs = encode_for(encoding, std::move(data), request.notify);
+  EncodedGraphs graphs = encode_for(encoding, std::move(data), request.notify);
   if (attention != nullptr) write_attention(model, graphs, *attention);
   if (embeddings != nullptr)
-    write_embeddings(model, graphs, batch_size,
-                     embed.empty()      ? encoding.level
-                     : embed == "nodes" ? Level::kNode
-                                        : Level::kGraph,
-                     *embeddings);
+    write_embeddings(
+        model, graphs, batch_size,
+        (embed.empty() ? encoding.level == Level::kGraph : embed == "graphs") ? Level::kGraph : Level::kNode,
+        *embeddings);
+  if (of_links) {
+    const LinkGraph graph(std::move(graphs), encoding.links);
+    if (pairs) return {{"rows", write_pair_scores(model, graph, *pairs, *out, request.notify)}};
+    const std::optional<int64_t> rows =
+        write_recommendations(model, graph, value_of(source.options, "relation"),
+                              std::stoll(request.options.at("top_k")), *out, request.progress);
+    return rows ? Json{{"rows", *rows}} : Json();
+  }
   const std::optional<SeenRows> seen = request.model.metadata.contains(kSeenRowsKey)
                                            ? std::optional(SeenRows::of_model(request.model))
                                            : std::nullopt;
@@ -90,7 +123,9 @@ Kind graph_kind() {
                    Option::kNamesOutput),
        {.name = "embed",
         .help = "Whose embeddings (default: those of what the model predicts for)",
-        .choices = one_of({"nodes", "graphs"})}});
+        .choices = one_of({"nodes", "graphs"})},
+       integer_option("top_k", "For a model of links: recommend this many to each node", {1, 1e9}),
+       text_option("pairs", "FILE", "For a model of links: score the pairs in this table")});
   return {
       .tasks = "graph tasks",
       .model = kGraphModelKind,
@@ -107,7 +142,11 @@ Kind graph_kind() {
       .open = open_graphs,
       .check = [](const Options& options) { check_network_options(with_options(TrainOptions(), options)); },
       .describe = describe_graph_model,
-      .evaluate = evaluate_graph_model,
+      .evaluate =
+          [](ModelRequest request) {
+            const bool of_links = stored_encoding(request.model).level == Level::kPair;
+            return (of_links ? evaluate_link_model : evaluate_graph_model)(std::move(request));
+          },
       .predict = predict_with_graph_model,
       .explain = explain_graph_model,
       .vary = varied_graph_options};

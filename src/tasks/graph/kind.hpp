@@ -4,7 +4,7 @@
 
 namespace napgnn {
 
-/// Labels of nodes or of whole graphs.
+/// Labels of nodes, edges or whole graphs, and links.
 Kind graph_kind();
 
 }  // namespace napgnn

@@ -33,12 +33,15 @@ ReadOptions reading_for(const Encoding& encoding, const Options& given) {
   reading.least_borrowed_bytes = kLargeFeatureBytes;
   reading.usual_endpoints = split_at(value_of(encoding.data_settings, "endpoints"), ',');
   reading.usual_id_column = value_of(encoding.data_settings, "id_column");
+  reading.node_type = value_of(given, "node_type", value_of(encoding.data_settings, "node_type"));
   const auto hint = [&reading](const char* unit, const ColumnEncoding& column) {
     if (came_from_text(column)) reading.text_columns.insert(text_column_key(unit, column.name));
   };
   for (const ColumnEncoding& column : encoding.node_inputs) hint("node", column);
   for (const ColumnEncoding& column : encoding.edge_inputs) hint("edge", column);
   hint(level_name(encoding.level), encoding.label);
+  if (encoding.level == Level::kEdge)
+    reading.text_columns.merge(read_options({{"label", encoding.label.name}}).text_columns);
   return reading;
 }
 
@@ -55,13 +58,21 @@ Options replayed_options(const Encoding& encoding, Dataset& data, const Options&
     if (applies && kept.contains(name) && !data.settings.contains(name)) options[name] = kept.at(name);
   };
   const auto of_rows = [&](const std::string& list) {
-    return has_listed(list, data.node_columns) || has_listed(list, data.graph_columns);
+    return has_listed(list, data.node_columns) || has_listed(list, data.graph_columns) ||
+           (target_of(encoding.level).has_two_ends() && has_listed(list, data.edge_columns));
   };
-  for (const char* name : {"undirected", "drop_duplicates", "drop_loops"}) replay(name, true);
+  for (const char* name : {"undirected", "drop_duplicates", "drop_loops", "end_types"}) replay(name, true);
   replay("weight", has_listed(value_of(kept, "weight"), data.edge_columns));
+  replay("node_type", has_listed(value_of(kept, "node_type"), data.node_columns));
+  replay("edge_type", has_listed(value_of(kept, "edge_type"), data.edge_columns));
   if (use == DataUse::kRead) return options;
+  const std::string time = value_of(kept, "time");
+  for (const char* name : {"time", "time_by_source"})
+    replay(name, has_listed(time, data.node_columns) || has_listed(time, data.edge_columns));
+  replay("task", use == DataUse::kScore);
   replay("largest_component", true);
   replay("split_column", !given.contains("make_splits") && of_rows(value_of(kept, "split_column")));
+  if (encoding.level == Level::kPair) return options;
   const std::optional<Label> own = find_label(data);
   const std::string name = value_of(kept, "label", encoding.label.name);
   if (of_rows(name) ? !own || kept.contains("label") : !own && use == DataUse::kScore)
@@ -113,7 +124,8 @@ Dataset data_for_model(DataSource source, const Encoding& encoding, DataUse use,
     given["plan_version"] = std::to_string(encoding.edges.plan_version);
   }
   if (use == DataUse::kRead) {
-    for (const char* unneeded : {"label", "split_column", "make_splits", "split_seed", "unlabelled"})
+    for (const char* unneeded : {"task", "label", "split_column", "make_splits", "split_seed", "unlabelled",
+                                 "time", "time_by_source"})
       given.erase(unneeded);
   }
   Dataset data = read_source(source, reading_for(encoding, given), notify);
@@ -127,8 +139,8 @@ Dataset data_for_model(DataSource source, const Encoding& encoding, DataUse use,
   if (use == DataUse::kRead) options["split_column"] = "none";
   conform_inputs(data, encoding, chosen_notations(given), notify);
   apply_plan(data, options, use, notify);
-  for (std::vector<Column>* columns : {&data.node_columns, &data.graph_columns}) {
-    for (Column& column : *columns) {
+  for (const Unit& unit : kUnits) {
+    for (Column& column : data.*unit.columns) {
       if (use == DataUse::kScore && column.is_label() && encoding.answer == Answer::kClass)
         conform(column, encoding.label, {}, data.source, notify);
     }

@@ -8,7 +8,7 @@ Tensor SampledBatch::outputs(const Network& network, Pass& pass) const {
   Tensor x = network.encode(inputs, pass);
   for (size_t layer = 0; layer < parts.size(); ++layer)
     x = network.blocks()[layer]->forward(x, parts[layer], pass);
-  return network.head(x);
+  return network.head(x, pairs);
 }
 
 SampledBatch whole_graph_for(Backend& backend, const EncodedGraphs& graphs, int64_t layers,
@@ -43,17 +43,16 @@ NeighborSampler::Drawn NeighborSampler::draw(Neighborhoods& neighborhoods, int64
 }
 
 void NeighborSampler::prefetch(int64_t step, int64_t count,
-                               const std::function<std::span<const int64_t>(int64_t)>& targets_of) {
+                               const std::function<std::vector<int64_t>(int64_t)>& targets_of) {
   while (std::ssize(workers_) < count) workers_.push_back({neighborhoods_});
   for (int64_t later = step + 1; later <= step + count; ++later) {
     Worker& worker = workers_[later % count];
     if (worker.step == later && worker.drawn.valid()) continue;
-    const std::span<const int64_t> targets = targets_of(later);
+    std::vector<int64_t> targets = targets_of(later);
     worker.drawn = {};
     worker.step = later;
-    worker.drawn =
-        std::async(std::launch::async | std::launch::deferred, &NeighborSampler::draw, this,
-                   std::ref(worker.neighborhoods), later, std::vector(targets.begin(), targets.end()));
+    worker.drawn = std::async(std::launch::async | std::launch::deferred, &NeighborSampler::draw, this,
+                              std::ref(worker.neighborhoods), later, std::move(targets));
   }
 }
 

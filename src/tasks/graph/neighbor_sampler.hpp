@@ -12,9 +12,10 @@ namespace napgnn {
 struct SampledBatch {
   std::vector<int64_t> nodes;  ///< All that it reads, those that it answers for first.
   Inputs inputs;
-  std::vector<GraphBatch> parts;  ///< One for each block.
+  std::vector<GraphBatch> parts;   ///< One for each block.
+  std::optional<PairBatch> pairs;  ///< Labelled edges among the nodes that it answers for.
 
-  /// A row for each node that it answers for.
+  /// A row for each of those nodes, or pairs.
   Tensor outputs(const Network& network, Pass& pass) const;
 };
 
@@ -31,10 +32,12 @@ class NeighborSampler {
 
   SampledBatch batch(Backend& backend, int64_t step, std::span<const int64_t> targets);
 
+  /// For batch(), unless it prefetches.
+  void hide(std::span<const int64_t> edges) { neighborhoods_.hide(edges); }
+
   /// Has a thread for each of the `count` steps after `step` draw its batch and read its features, unless one
   /// does already. targets_of(a step) gives that batch's nodes.
-  void prefetch(int64_t step, int64_t count,
-                const std::function<std::span<const int64_t>(int64_t)>& targets_of);
+  void prefetch(int64_t step, int64_t count, const std::function<std::vector<int64_t>(int64_t)>& targets_of);
 
  private:
   struct Drawn {

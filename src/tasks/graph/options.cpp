@@ -2,6 +2,7 @@
 
 #include "core/names.hpp"
 #include "datasets/load/data_options.hpp"
+#include "tasks/links/ranking.hpp"
 #include "tasks/network_options.hpp"
 #include "train/metrics.hpp"
 
@@ -13,6 +14,7 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
   const auto metric_names = [] {
     std::vector<std::string> names = names_of(metrics());
     names.insert(names.begin(), "auto");
+    names.insert(names.end(), link_metric_names().begin(), link_metric_names().end());
     return names;
   };
   static const OptionFields<O> fields =
@@ -44,6 +46,11 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
                                          "Add as inputs the chances that random walks of 1 to N steps return",
                                          kFromInit,
                                          {0, 256}})},
+               {&O::learned_rows, by_data({"learned_rows",
+                                           "The nodes that get a row of weights of their own, by id",
+                                           kFromInit,
+                                           {},
+                                           one_of({"none", "featureless", "all"})})},
                {&O::input_dropout, by_data({"input_dropout",
                                             "Share of the nodes' input numbers dropped in training",
                                             0,
@@ -76,7 +83,25 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
                {{&O::directed,
                  {"directed", "Tell incoming from outgoing edges, even if every edge has its reverse"}},
                 {&O::one_way, {"one_way", "Send messages only from source to target"}},
-                {&O::no_self_loops, {"no_self_loops", "Add no self loops", kFromInit}}});
+                {&O::no_self_loops, {"no_self_loops", "Add no self loops", kFromInit}}})
+          .add(kLinksGroup,
+               {{&O::decoder, by_data({"decoder",
+                                       "How a pair of nodes gets its score",
+                                       0,
+                                       {},
+                                       one_of({std::begin(LinkConfig::kDecoderNames),
+                                               std::end(LinkConfig::kDecoderNames)})})},
+                {&O::candidates,
+                 by_data({"candidates", "Targets that a link must beat in training; 0 for one random pair"})},
+                {&O::negatives,
+                 by_data(
+                     {.name = "negatives",
+                      .help =
+                          "What held-out links are ranked against: the pairs of a file, drawn pairs, or all",
+                      .traits = kForEval,
+                      .value_name = "FILE|drawn|all"})},
+                {&O::val_messages,
+                 {"val_messages", "Validation links carry messages in the test", kForEval}}});
   return fields;
 }
 
@@ -97,6 +122,19 @@ NetworkConfig GraphOptions::network() const {
                " needs whole graphs, so it does not go with --fanout");
   checked_aggregator(aggregator, config.block);
   return config;
+}
+
+Config GraphOptions::config(const Encoding& encoding) const {
+  Options values = to_options(*this);
+  for (const Option& option : table()) {
+    if (option.group == kLinksGroup && encoding.level != Level::kPair) values.erase(option.name);
+  }
+  for (const auto& [name, value] : encoding.data_settings) {
+    const Option* const option = find_option(data_options(), name);
+    if (option != nullptr && !option->has(Option::kOfReader)) values[name] = option->checked(value);
+  }
+  values["plan_version"] = std::to_string(encoding.edges.plan_version);
+  return {values, &table(), 2};
 }
 
 const OptionTable& GraphOptions::table() {

@@ -7,17 +7,11 @@
 #include "core/text.hpp"
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/label_rule.hpp"
+#include "datasets/graph/types.hpp"
 #include "models/graph/inference.hpp"
 
 namespace napgnn {
 namespace {
-
-/// Unless they are all integers.
-void mark_ids_as_text(const Dataset& data, TableOutput& out) {
-  if (!are_integers(data.graph_ids)) out.mark_as_text("graph");
-  if (are_integers(data.node_ids)) return;
-  for (const char* name : {"node", "source", "target"}) out.mark_as_text(name);
-}
 
 std::string id_of(const TableOutput& out, const std::vector<std::string>& ids, int64_t index) {
   return ids.empty() ? std::to_string(index) : out.field(ids[index]);
@@ -39,8 +33,7 @@ std::string answer_header(const TableOutput& out, const Encoding& encoding) {
 
 /// The data's own answers in the model's terms, if it has them.
 std::optional<Column> true_label(const Dataset& data, const Encoding& encoding) {
-  const std::vector<Column>& columns =
-      encoding.level == Level::kNode ? data.node_columns : data.graph_columns;
+  const std::vector<Column>& columns = target_of(encoding.level).columns(data);
   const auto named = [&](const std::string& name) {
     return std::find_if(columns.begin(), columns.end(),
                         [&](const Column& one) { return lower_case(one.name) == lower_case(name); });
@@ -80,28 +73,82 @@ void append_numbers(std::span<const float> numbers, std::string& text) {
   for (const float number : numbers) text.append(",").append(csv_number(number));
 }
 
-/// Starts each row with its ids, and calls append(row, text) for the rest.
-template <class Append>
-void write_rows(const Dataset& data, Level level, const std::string& header, TableOutput& out,
-                const Append& append) {
-  mark_ids_as_text(data, out);
-  const bool by_node = level == Level::kNode;
-  const bool names_graph = !by_node || data.num_graphs() > 1;
-  std::string text = concat(names_graph ? "graph" : "", names_graph && by_node ? "," : "",
-                            by_node ? "node" : "", header, "\n");
-  for (int64_t row = 0, graph = 0; row < (by_node ? data.num_nodes() : data.num_graphs()); ++row) {
-    while (by_node ? row >= data.node_offsets[graph + 1] : graph < row) ++graph;
-    if (names_graph) text.append(id_of(out, data.graph_ids, graph)).append(by_node ? "," : "");
-    if (by_node) text += id_of(out, data.node_ids, row);
-    append(row, text);
-    text += '\n';
-    out << text;
-    text.clear();
+/// A column that says which row is meant.
+struct IdColumn {
+  std::string name;
+  std::function<std::string(int64_t row)> text;
+};
+
+/// Such as payment_id, since two nodes may have many edges.
+const Column* find_edge_ids(const Dataset& edges, const std::vector<bool>& wanted) {
+  const int64_t first = std::ranges::find(wanted, true) - wanted.begin();
+  for (const Column& column : edges.edge_columns) {
+    if (column.role == Role::kAttribute && column.width == 1 && lower_case(column.name).ends_with("id") &&
+        first < column.rows() && !value_text(column, first).empty())
+      return &column;
   }
-  out << text;
+  return nullptr;
+}
+
+/// After the graph's.
+std::vector<IdColumn> id_columns(const Dataset& data, Level level, const std::vector<bool>& wanted) {
+  std::vector<IdColumn> columns;
+  const Column* const types = find_types(data.node_columns);
+  const auto add_node = [&](const std::string& name, const std::string& type_name,
+                            const std::vector<int32_t>* ends) {
+    const auto node = [ends](int64_t row) { return ends == nullptr ? row : (*ends)[row]; };
+    columns.push_back({name, [&data, node](int64_t row) { return own_id(data, node(row)); }});
+    if (types != nullptr)
+      columns.push_back({type_name, [types, node](int64_t row) { return type_at(types, node(row)); }});
+  };
+  if (level == Level::kNode) add_node("node", "type", nullptr);
+  if (level != Level::kEdge) return columns;
+  const Dataset& edges = file_edges(data);
+  for (const Column* column : {find_edge_ids(edges, wanted), find_types(edges.edge_columns)}) {
+    if (column != nullptr)
+      columns.push_back({column->name, [column](int64_t row) { return value_text(*column, row); }});
+  }
+  add_node("source", "source_type", &edges.src);
+  add_node("target", "target_type", &edges.dst);
+  return columns;
+}
+
+/// Starts each wanted row with its ids, and calls append(row, text) for the rest.
+template <class Append>
+void write_rows(const Dataset& data, Level level, const std::vector<bool>& wanted, const std::string& header,
+                TableOutput& out, const Append& append) {
+  mark_ids_as_text(data, out);
+  std::vector<IdColumn> columns = id_columns(data, level, wanted);
+  const std::vector<int64_t> offsets = target_of(level).offsets(data);
+  if (level == Level::kGraph || data.num_graphs() > 1) {
+    columns.insert(columns.begin(), {"graph", [&](int64_t row) {
+                                       return id_at(data.graph_ids, std::ranges::upper_bound(offsets, row) -
+                                                                        offsets.begin() - 1);
+                                     }});
+  }
+  std::string text;
+  for (const IdColumn& column : columns) text.append(text.empty() ? "" : ",").append(out.field(column.name));
+  out << text << header << "\n";
+  for (int64_t row = 0; row < offsets.back(); ++row) {
+    if (!wanted[row]) continue;
+    text.clear();
+    for (const IdColumn& column : columns)
+      text.append(&column == columns.data() ? "" : ",").append(out.field(column.text(row)));
+    append(row, text);
+    out << (text += '\n');
+  }
 }
 
 }  // namespace
+
+void mark_ids_as_text(const Dataset& data, TableOutput& out) {
+  if (!are_integers(data.graph_ids)) out.mark_as_text("graph");
+  for (int64_t node = 0; node < std::ssize(data.node_ids); ++node) {
+    if (plain_integer(own_id(data, node))) continue;
+    for (const char* name : {"node", "source", "target"}) out.mark_as_text(name);
+    return;
+  }
+}
 
 int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size,
                           const std::optional<SeenRows>& seen, TableOutput& out) {
@@ -117,7 +164,8 @@ int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, 
   }
   const std::string header = concat(answer_header(out, encoding), parts.empty() ? "" : ",part",
                                     label ? numbered_names("label", label->width) : "");
-  write_rows(graphs.data(), encoding.level, header, out, [&](int64_t row, std::string& text) {
+  const std::vector<bool> answered = rows_with_answers(encoding, graphs.data());
+  write_rows(graphs.data(), encoding.level, answered, header, out, [&](int64_t row, std::string& text) {
     if (encoding.answer == Answer::kClass) {
       text.append(",").append(out.field(encoding.label.categories[prediction.classes[row]]));
     } else if (encoding.answer == Answer::kLabels) {
@@ -129,7 +177,7 @@ int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, 
     if (const std::optional<Part> part = parts.empty() ? std::nullopt : parts[row]) text += kPartNames[*part];
     if (label) append_label(out, *label, row, text);
   });
-  return prediction.values.rows;
+  return std::ranges::count(answered, true);
 }
 
 void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size, Level level,
@@ -137,7 +185,7 @@ void write_embeddings(const GraphModel& model, const EncodedGraphs& graphs, int6
   const Matrix embeddings = embed_all(model, graphs, batch_size, level);
   std::string header;
   for (int64_t c = 0; c < embeddings.cols; ++c) header += concat(",embedding_", c);
-  write_rows(graphs.data(), level, header, out,
+  write_rows(graphs.data(), level, std::vector(embeddings.rows, true), header, out,
              [&](int64_t row, std::string& text) { append_numbers(embeddings.row(row), text); });
 }
 
@@ -145,6 +193,9 @@ void write_attention(const GraphModel& model, const EncodedGraphs& graphs, Table
   const Dataset& data = graphs.data();
   const NetworkConfig& config = model.network().config();
   mark_ids_as_text(data, out);
+  for (const char* name : {"source", "target"}) {
+    if (find_types(data.node_columns) != nullptr) out.mark_as_text(name);  // As TYPE:ID.
+  }
   const int64_t heads = config.block.heads;
   const bool names_graph = data.num_graphs() > 1;
 

@@ -8,8 +8,11 @@
 
 namespace napgnn {
 
-/// A row for each node, or each graph. Returns their number. With `seen`, rows end in their part in training
-/// and their true label, where any is known.
+/// Unless they are all integers.
+void mark_ids_as_text(const Dataset& data, TableOutput& out);
+
+/// A row for each node, graph or edge of a type that has the label. Returns their number. With `seen`, rows
+/// end in their part in training and their true label, where any is known.
 int64_t write_predictions(const GraphModel& model, const EncodedGraphs& graphs, int64_t batch_size,
                           const std::optional<SeenRows>& seen, TableOutput& out);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 
 #include "core/borrowed_numbers.hpp"
 #include "core/hash.hpp"
@@ -90,6 +91,26 @@ std::vector<uint64_t> content_keys(const Dataset& data, Level level, const std::
       of_graphs[graph] += keys[node];
   }
   return of_graphs;
+}
+
+std::vector<uint64_t> edge_keys(const Dataset& data, const std::vector<std::string>& columns, bool directed) {
+  const Dataset& edges = file_edges(data);
+  const std::vector<uint64_t> nodes = id_keys(data, Level::kNode, true);
+  std::vector<uint64_t> keys(edges.num_edges());
+  for (size_t e = 0; e < keys.size(); ++e) {
+    const uint64_t source = nodes[edges.src[e]];
+    const uint64_t target = nodes[edges.dst[e]];
+    keys[e] = directed || source < target ? random_word(source, target) : random_word(target, source);
+  }
+  for (const std::string& name : columns) {
+    const auto column = std::ranges::find(edges.edge_columns, name, &Column::name);
+    if (column == edges.edge_columns.end()) continue;
+    const std::vector<uint64_t> values = value_keys(*column);
+    for (size_t e = 0; e < keys.size(); ++e) keys[e] = random_word(keys[e], values[e]);
+  }
+  std::unordered_map<uint64_t, uint64_t> counts;
+  for (uint64_t& key : keys) key = random_word(key, counts[key]++);
+  return keys;
 }
 
 }  // namespace napgnn

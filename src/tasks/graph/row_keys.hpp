@@ -1,7 +1,7 @@
 #pragma once
 
-// Digests that know a node or a graph again, wherever it stands in a file. Models store them, so they must
-// not change.
+// Digests that know a node, a graph or an edge again, wherever it stands in a file. Models store them, so
+// they must not change.
 
 #include "datasets/graph/labels.hpp"
 
@@ -20,5 +20,9 @@ std::vector<uint64_t> value_keys(const Column& column);
 /// if the data lacks one of the columns.
 std::vector<uint64_t> content_keys(const Dataset& data, Level level, const std::vector<std::string>& columns,
                                    int rounds);
+
+/// For each of the file's edges: of its ends' ids, its values in the named columns that it has, and the
+/// number of equal edges before it.
+std::vector<uint64_t> edge_keys(const Dataset& data, const std::vector<std::string>& columns, bool directed);
 
 }  // namespace napgnn

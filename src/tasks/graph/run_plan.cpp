@@ -9,8 +9,10 @@
 #include "datasets/load/data_options.hpp"
 #include "datasets/transforms/screening.hpp"
 #include "datasets/transforms/sorting.hpp"
+#include "datasets/transforms/times.hpp"
 #include "tasks/graph/defaults.hpp"
 #include "tasks/graph/plan_table.hpp"
+#include "tasks/graph/snapshots.hpp"
 #include "tasks/network_options.hpp"
 
 namespace napgnn {
@@ -34,7 +36,9 @@ void refuse_useless_label(const Dataset& data, const std::vector<int64_t>& rows,
 }
 
 EdgeOptions edge_options(const Dataset& data, const GraphOptions& options, const EarlierModel* earlier) {
-  EdgeOptions edges = {.self_loops = !options.no_self_loops, .plan_version = plan_version_of(data.settings)};
+  EdgeOptions edges = {.self_loops = !options.no_self_loops,
+                       .plan_version = plan_version_of(data.settings),
+                       .keeps_file_edges = require_label(data).level == Level::kEdge};
   if (options.directed && options.one_way) fail_usage("give --directed or --one-way, not both");
   if (options.one_way || (options.directed && edges.plan_version == 1)) {
     edges.flow = Flow::kOneWay;
@@ -52,10 +56,10 @@ EdgeOptions edge_options(const Dataset& data, const GraphOptions& options, const
 
 /// A made split follows the earlier one. From any other, the test rows that the earlier model saw are
 /// dropped.
-void respect_seen_rows(RunPlan& plan, RowParts& rows) {
-  const Label label = require_label(plan.data);
-  const RowParts before = plan.seen.parts_in(plan.data, label.level, label.column);
-  const bool made = plan.data.splits.empty() && plan.options.folds == 0;
+void respect_seen_rows(RunPlan& plan, const Dataset& data, RowParts& rows) {
+  const Label label = require_label(data);
+  const RowParts before = plan.seen.parts_in(data, label.level, label.column);
+  const bool made = !has_own_split(data, label.level) && plan.options.folds == 0 && !is_timed(data);
   int64_t kept = 0;
   int64_t dropped = 0;
   for (size_t row = 0; row < rows.size(); ++row) {
@@ -74,26 +78,49 @@ void respect_seen_rows(RunPlan& plan, RowParts& rows) {
        true});
 }
 
-/// It looks at no test label.
-void leave_out_copies(RunPlan& plan, const Options& earlier_settings) {
-  const Label label = require_label(plan.data);
-  if (label.level != Level::kNode) return;
-  std::vector<int64_t> rows = plan.parts[kTrain].rows;
-  rows.insert(rows.end(), plan.parts[kVal].rows.begin(), plan.parts[kVal].rows.end());
-  for (std::vector<Column>* columns : {&plan.data.node_columns, &plan.data.edge_columns}) {
+/// It looks at no test label. For a label of nodes the edges are prepared, and for one of edges not yet.
+void leave_out_copies(Dataset& data, const RowParts& parts, const Options& earlier_settings) {
+  const Label label = require_label(data);
+  const Parts members = parts_of(data, parts);
+  std::vector<int64_t> rows = members[kTrain].rows;
+  rows.insert(rows.end(), members[kVal].rows.begin(), members[kVal].rows.end());
+  for (std::vector<Column>* columns : {&data.node_columns, &data.edge_columns}) {
+    const bool beside_label = columns == &target_of(label.level).columns(data);
     for (Column& column : *columns) {
-      if (column.role != Role::kFeature || column.name == kFeaturesName ||
-          &column == find_directions(plan.data) ||
-          lists_column(plan.data.settings, "features", column.name) ||
+      if (column.role != Role::kFeature || column.name == kFeaturesName || &column == find_directions(data) ||
+          lists_column(data.settings, "features", column.name) ||
           lists_column(earlier_settings, "features", column.name))
         continue;
-      if (!(columns == &plan.data.node_columns
+      if (!(beside_label
                 ? copies_label(column, *label.column, rows)
-                : copies_label_of_an_end(plan.data, column, *label.column, rows)))
+                : label.level == Level::kNode && copies_label_of_an_end(data, column, *label.column, rows)))
         continue;
       column.role = Role::kAttribute;
       column.remark = "it nearly copies the label";
     }
+  }
+}
+
+void check_options(const GraphOptions& options, const Options& given, Level level,
+                   const EarlierModel* earlier) {
+  check_network_options(options);
+  for (const Option& option : GraphOptions::table()) {
+    if (option.group == kLinksGroup && given.contains(option.name))
+      fail_usage(flag_of(option.name), " needs --task link");
+  }
+  if (options.fanout > 0 && level == Level::kGraph)
+    fail_usage("--fanout applies only to labels of nodes or edges");
+  if (options.unseen && earlier == nullptr)
+    fail_usage("--unseen needs --init, the model that has not seen the rows");
+}
+
+void add_later_graphs(RunPlan& plan, const Dataset& whole, const RowParts& rows) {
+  for (const Part part : {kVal, kTest}) {
+    if (std::ranges::count(rows, std::optional(part)) == 0) continue;
+    Snapshot snapshot = snapshot_for(whole, plan.encoding.level, rows, part);
+    prepare_like(snapshot.data, plan.encoding);
+    plan.parts[part] = parts_of(snapshot.data, snapshot.rows)[part];
+    plan.later[part] = std::move(snapshot.data);
   }
 }
 
@@ -148,50 +175,57 @@ void carry_encoding(RunPlan& plan, const GraphModel& earlier) {
 
 RunPlan plan_run(const Backend& backend, Dataset data, const Options& given, const EarlierModel* earlier) {
   const bool first_plan = plan_version_of(data.settings) == 1;
+  const Level level = require_label(data).level;
+  if (data.settings.contains("relation")) fail_usage("--relation needs --task link");
   if (!first_plan) sort_by_id(data);
-  RunPlan plan = {std::move(data)};
-  const Label label = require_label(plan.data);
-  if (!first_plan) refuse_useless_label(plan.data, labelled_rows(*label.column), "");
+  if (level == Level::kEdge) sort_edges(data);
+  if (!first_plan) refuse_useless_label(data, labelled_rows(*require_label(data).column), "");
   // The split needs none of the defaults, and they look at its training rows.
   const GraphOptions asked = with_options(GraphOptions(), given);
-  RowParts rows = split_rows(plan.data, asked, plan_version_of(plan.data.settings));
+  RowParts all_rows = split_rows(data, asked, plan_version_of(data.settings));
+  std::optional<Dataset> whole;
+  RowParts early_rows;
+  if (is_timed(data) && std::ranges::count(all_rows, std::optional(kTrain)) > 0) {
+    Snapshot early = snapshot_for(whole.emplace(std::move(data)), level, all_rows, kTrain);
+    forget_unused_categories(data = std::move(early.data));
+    early_rows = std::move(early.rows);
+  }
+  const RowParts& rows = whole ? early_rows : all_rows;
+  RunPlan plan = {std::move(data)};
   if (earlier != nullptr && !asked.unseen) plan.seen = earlier->seen;
-  plan.options = with_options(graph_defaults(plan.data, label, rows, given), given);
+  plan.options = with_options(graph_defaults(plan.data, require_label(plan.data), rows, given), given);
   const GraphOptions& options = plan.options;
-  check_network_options(options);
-  if (options.fanout > 0 && label.level == Level::kGraph)
-    fail_usage("--fanout applies only to labels of nodes");
+  check_options(options, given, level, earlier);
   const Aggregator& aggregator = checked_aggregator(options.aggregator, options.network().block);
-  if (options.unseen && earlier == nullptr)
-    fail_usage("--unseen needs --init, the model that has not seen the rows");
 
+  const Options earlier_settings = earlier == nullptr ? Options() : earlier->model.encoding().data_settings;
+  if (level == Level::kEdge) leave_out_copies(plan.data, rows, earlier_settings);
   const EdgeOptions edges = edge_options(plan.data, options, earlier);
   const bool tells_direction = edges.flow == Flow::kBothWays && aggregator.takes_edge_inputs;
-  if (backend.name() == "cpu") check_step_fits(plan.data, label.level, options, tells_direction);
-  const PlanRow edges_row = describe_edges(plan.data, edges);
+  if (backend.name() == "cpu") check_step_fits(plan.data, level, options, tells_direction);
+  const PlanRow edges_row = describe_edges(whole ? *whole : plan.data, edges);
   prepare_edges(plan.data, edges);
+  std::optional<Dataset> prepared_whole = whole;
+  if (prepared_whole) prepare_edges(*prepared_whole, edges);
+  const Dataset& everything = prepared_whole ? *prepared_whole : plan.data;
 
-  if (earlier != nullptr && !first_plan) respect_seen_rows(plan, rows);
+  if (earlier != nullptr && !first_plan) respect_seen_rows(plan, everything, all_rows);
   plan.parts = parts_of(plan.data, rows);
   const PartMembers& train = plan.parts[kTrain];
   if (train.rows.empty())
-    fail(plan.data.source, "the training part has no labelled ", level_name(label.level), "s");
-  if (!first_plan) {
-    refuse_useless_label(plan.data, train.rows, " in the training part");
-    leave_out_copies(plan, earlier == nullptr ? Options() : earlier->model.encoding().data_settings);
-  }
+    fail(plan.data.source, "the training part has no labelled ", level_name(level), "s");
+  if (!first_plan) refuse_useless_label(plan.data, train.rows, " in the training part");
+  if (!first_plan && level == Level::kNode) leave_out_copies(plan.data, rows, earlier_settings);
 
-  plan.encoding = fit_encoding(plan.data, edges, train.graphs, train.rows, options.walk_steps);
-  plan.encoding.reads_edges = aggregator.reads_edges;
-  if (!aggregator.reads_edges) {
-    plan.encoding.summary_inputs.clear();
-    plan.encoding.edge_inputs.clear();
-    plan.encoding.edge_weights = false;
-  }
+  plan.encoding =
+      fit_encoding(plan.data, edges, train.graphs, train.rows, {options.walk_steps, options.learned_rows});
   plan.encoding.direction_inputs = tells_direction;
+  if (!aggregator.reads_edges) ignore_edges(plan.encoding);
   if (earlier != nullptr) carry_encoding(plan, earlier->model);
-  plan.seen.add_run(plan.data, plan.encoding, rows);
-  const PlanTable opening = describe_plan(plan, edges_row);
+  plan.seen.add_run(everything, plan.encoding, all_rows);
+  if (whole) add_later_graphs(plan, *whole, all_rows);
+  PlanTable opening = describe_plan(plan, edges_row);
+  if (whole) std::ranges::copy(describe_times(*whole, level, all_rows), std::back_inserter(opening));
   plan.table.insert(plan.table.begin(), opening.begin(), opening.end());
   return plan;
 }

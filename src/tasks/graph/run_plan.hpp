@@ -13,13 +13,15 @@ struct EarlierModel {
 
 /// The choices about the data that depend on a run's own options, such as its seed.
 struct RunPlan {
-  Dataset data;  ///< In the order of its ids, with its edges prepared.
+  Dataset data;  ///< In the order of its ids, with its edges prepared. With --time, the training part's.
   GraphOptions options;
   Parts parts;
   Encoding encoding;
   SeenRows seen;                  ///< With this run's own.
   std::vector<Section> outdated;  ///< Of the earlier model.
   PlanTable table;
+  /// With --time, the graphs of the later parts. Their `parts` count the rows of these.
+  std::array<std::optional<Dataset>, 3> later;
 };
 
 /// `data` has had apply_plan(). Options that `given` leaves out follow it. `earlier` may be null.

@@ -69,6 +69,10 @@ SeenRows SeenRows::of_model(const TensorFile& file) {
     for (const Json& entry : json.at("runs")) {
       Run run = {entry.at("of_graphs") ? Level::kGraph : Level::kNode, entry.at("named"), entry.at("columns"),
                  std::min(entry.at("rounds").get<int>(), kFarthestRounds), entry.at("any_spelling")};
+      if (entry.contains("level")) {
+        run.level = entry.at("level") == level_name(Level::kPair) ? Level::kPair : Level::kEdge;
+        run.directed = entry.at("directed");
+      }
       for (std::string_view text = entry.at("rows").get_ref<const std::string&>();
            text.size() >= kRowLetters;) {
         run.rows.push_back({take_letters(text, kKeyLetters), take_letters(text, kKeyLetters),
@@ -100,12 +104,38 @@ std::string SeenRows::text() const {
                     {"rounds", run.rounds},
                     {"any_spelling", run.any_spelling},
                     {"rows", std::move(rows)}});
+    if (target_of(run.level).has_two_ends())
+      runs.back().update({{"level", level_name(run.level)}, {"directed", run.directed}});
   }
   return Json{{"incomplete", incomplete}, {"runs", std::move(runs)}}.dump(-1, ' ', false,
                                                                           Json::error_handler_t::replace);
 }
 
+void SeenRows::add_edges(const Dataset& data, const Encoding& encoding, const RowParts& parts) {
+  Run run = {.level = encoding.level,
+             .columns = encoding.level == Level::kPair ? std::vector{encoding.edge_type}
+                                                       : names_of(encoding.edge_inputs),
+             .directed = encoding.edges.flow != Flow::kUndirected};
+  const std::vector<uint64_t> keys = edge_keys(data, run.columns, run.directed);
+  for (size_t row = 0; row < parts.size(); ++row) {
+    if (const std::optional<Part> part = parts[row])
+      run.rows.push_back({cut_to(keys[row], kKeyLetters), 0, 0, static_cast<uint64_t>(*part)});
+  }
+  runs_.push_back(std::move(run));
+}
+
+void SeenRows::match_edges(const Run& run, const Dataset& data, RowParts& parts) {
+  std::unordered_map<uint64_t, uint64_t> part_of;
+  for (const Row& row : run.rows) part_of.emplace(row.id, row.part);
+  const std::vector<uint64_t> keys = edge_keys(data, run.columns, run.directed);
+  for (size_t row = 0; row < keys.size(); ++row) {
+    if (const auto found = part_of.find(cut_to(keys[row], kKeyLetters)); found != part_of.end())
+      lower_part(parts[row], found->second);
+  }
+}
+
 void SeenRows::add_run(const Dataset& data, const Encoding& encoding, const RowParts& parts) {
+  if (target_of(encoding.level).has_two_ends()) return add_edges(data, encoding, parts);
   constexpr double kFewRepeats = 0.01;
   Run run = {encoding.level, has_names(data, encoding.level), names_of(encoding.node_inputs)};
   std::vector<uint64_t> contents = content_keys(data, run.level, run.columns, 0);
@@ -183,9 +213,10 @@ void SeenRows::match_run(const Run& run, const Dataset& data, const Column* labe
 }
 
 RowParts SeenRows::parts_in(const Dataset& data, Level level, const Column* label) const {
-  RowParts parts(level == Level::kNode ? data.num_nodes() : data.num_graphs());
+  RowParts parts(target_of(level).rows(data));
   for (const Run& run : runs_) {
-    if (run.level == level) match_run(run, data, label, parts);
+    if (run.level != level) continue;
+    target_of(level).has_two_ends() ? match_edges(run, data, parts) : match_run(run, data, label, parts);
   }
   return parts;
 }

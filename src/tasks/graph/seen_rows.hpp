@@ -6,7 +6,7 @@
 
 namespace napgnn {
 
-/// For each node or graph: the part that it had in training, or nothing for a new row.
+/// For each node, graph or edge: the part that it had in training, or nothing for a new row.
 using RowParts = std::vector<std::optional<Part>>;
 
 /// The labelled rows of a model's training, and of the runs that it was fine-tuned from, so that none is ever
@@ -14,7 +14,7 @@ using RowParts = std::vector<std::optional<Part>>;
 ///
 /// A row is known by its id. Ids that only number the rows are shared by unrelated data, so they count only
 /// if the labels or the inputs under them agree. Failing that, a row is known by its inputs and its
-/// surroundings.
+/// surroundings. An edge is known by its ends and its inputs.
 class SeenRows {
  public:
   /// Those that a model keeps. A checkpoint gives only those of the runs before its own.
@@ -43,9 +43,12 @@ class SeenRows {
     std::vector<std::string> columns;  ///< The inputs that give the content.
     int rounds = 0;                    ///< How far the content reaches into a row's surroundings.
     bool any_spelling = false;         ///< No two of its ids differ only in their spelling.
+    bool directed = false;             ///< Of edges.
     std::vector<Row> rows;
   };
 
+  void add_edges(const Dataset& data, const Encoding& encoding, const RowParts& parts);
+  static void match_edges(const Run& run, const Dataset& data, RowParts& parts);
   static void match_run(const Run& run, const Dataset& data, const Column* label, RowParts& parts);
 
   std::vector<Run> runs_;

@@ -6,7 +6,7 @@
 
 namespace napgnn {
 
-/// A new model for the node or graph labels of `data`. The arguments are those of plan_run().
+/// A new model for the node, graph or edge labels of `data`. The arguments are those of plan_run().
 std::unique_ptr<Task> make_graph_task(Backend& backend, Dataset data, const Options& options,
                                       const Notify& notify, const EarlierModel* earlier = nullptr);
 

@@ -23,8 +23,10 @@ ReasonerOptions completed_options(const ReasoningSource& source, const Options& 
   const ReasonerFamily& family = family_of(asked);
   const ReasonerOptions defaults = family.defaults(source, asked);
   ReasonerOptions options = with_options(defaults, given);
+  const Options chosen = to_options(options);
+  const Options usual = to_options(defaults);
   for (const std::string& name : family.unused) {
-    if (to_options(options).at(name) != to_options(defaults).at(name))
+    if (chosen.at(name) != usual.at(name))
       fail_usage(flag_of(name), " does not apply to --processor ", options.processor);
   }
   const bool sparse = asked.mode == "sparse" || defaults.mode == "sparse" || source.sparse();

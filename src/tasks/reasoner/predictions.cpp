@@ -45,7 +45,7 @@ class CellText {
     return is_pointer(kind) ? name(static_cast<int64_t>(cells[cell])) : csv_number(cells[cell]);
   }
 
-  std::string name(int64_t node) const { return out_.field(node_name(data_, node)); }
+  std::string name(int64_t node) const { return out_.field(id_at(data_.node_ids, node)); }
 
  private:
   const Dataset& data_;

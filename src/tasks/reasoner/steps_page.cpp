@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "datasets/graph/columns.hpp"
 #include "models/reasoner/graph_edges.hpp"
 
 namespace napgnn {
@@ -172,7 +173,7 @@ std::string StepsPage::html(const std::string& algorithm, const std::optional<Ve
       {"source", source_ < 0 ? -1 : places_[source_]},
       {"edges", edges_},
       {"pictures", pictures_}};
-  for (const int32_t node : shown_) run["names"].push_back(node_name(data_, node));
+  for (const int32_t node : shown_) run["names"].push_back(id_at(data_.node_ids, node));
   reasoning::Answer answer = run_.outputs();
   run["pictures"].push_back(picture(answer));
   if (verdict && !verdict->correct) {
