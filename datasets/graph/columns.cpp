@@ -65,7 +65,7 @@ int64_t node_named(const Dataset& data, const std::string& name) {
 int64_t feature_width(const std::vector<Column>& columns) {
   int64_t width = 0;
   for (const Column& column : columns) {
-    if (!is_input(column)) continue;
+    if (column.role != Role::kFeature) continue;
     const bool counts_as_one =
         column.categorical && (column.name.starts_with(kCodePrefix) || looks_like_numbers(column));
     width += counts_as_one ? 1 : column.encoded_width();

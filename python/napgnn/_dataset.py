@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._errors import UsageError
 
-Role = Literal["feature", "label", "flag_label", "weight", "attribute"]
-Level = Literal["node", "graph"]
+Role = Literal["feature", "label", "flag_label", "weight", "attribute", "type"]
+Level = Literal["node", "graph", "edge", "pair"]
 
 
 def whole_numbers(name: str, values: ArrayLike, dtype: type[np.signedinteger[Any]]) -> NDArray[Any]:
@@ -161,6 +161,22 @@ def columns_by_unit(data: Dataset) -> dict[str, dict[str, Column]]:
     return {"node": data.node_columns, "edge": data.edge_columns, "graph": data.graph_columns}
 
 
+def types_of(columns: dict[str, Column]) -> NDArray[np.str_] | None:
+    """Each row's type or relation, if there is a column of them."""
+    for column in columns.values():
+        if column.role == "type" and column.categories is not None:
+            return np.array([*column.categories, ""])[column.values]
+    return None
+
+
+def own_ids(data: Dataset) -> Sequence[str]:
+    """The nodes' ids within their types."""
+    types = types_of(data.node_columns)
+    if types is None or len(data.node_ids) == 0:
+        return data.node_ids
+    return [str(one).removeprefix(f"{kind}:") for one, kind in zip(data.node_ids, types, strict=True)]
+
+
 def add_native_column(native: _core.Dataset, unit: str, name: str, column: Column) -> None:
     if not isinstance(column, Column):
         raise TypeError(f"the {unit} column {name!r} is a {type(column).__name__}; expected a napgnn.Column")
@@ -201,6 +217,8 @@ def to_native(data: Dataset) -> _core.Dataset:
             add_native_column(native, unit, name, column)
             native.mark_last(unit, column.role_is_guess)
     for split in data.splits:
+        if split.level not in ("node", "graph"):
+            raise UsageError("a Split is of nodes or graphs; edges are divided by a column of theirs called split")
         parts = [
             np.sort(whole_numbers("a split", part, np.int64)) for part in (split.train, split.val, split.test)
         ]

@@ -8,16 +8,16 @@ from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._dataset import Dataset, Level, to_native
+from ._dataset import Dataset, Level, own_ids, to_native, types_of, whole_numbers
 from ._errors import UsageError
 from ._options import Path, warn_of
 
 Answer = Literal["class", "labels", "numbers"]
 Table = dict[str, NDArray[Any]]
-LEVELS: tuple[Level, ...] = ("node", "graph")
+LEVELS: tuple[Level, ...] = ("node", "graph", "edge", "pair")
 ANSWERS: tuple[Answer, ...] = ("class", "labels", "numbers")
 
 
@@ -29,9 +29,17 @@ def id_array(ids: Sequence[str], count: int, as_text: bool) -> NDArray[Any]:
     return np.array(ids, str).astype(np.int64 if plain else str)
 
 
+def node_table(data: Dataset, name: str, nodes: NDArray[Any], type_name: str | None) -> Table:
+    ids = own_ids(data)
+    # Each type's ids may be of their own kind.
+    chosen = id_array([ids[node] for node in nodes], 0, data.text_ids) if len(ids) > 0 else nodes.astype(str if data.text_ids else np.int64)
+    types = types_of(data.node_columns)
+    return {name: chosen} if types is None or type_name is None else {name: chosen, type_name: types[nodes]}
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A row for each node, or each graph."""
+    """A row for each node, graph, edge or pair. A row of a type that lacks the label holds NaN."""
 
     values: NDArray[np.float32]
     """The probability of each class or label, or numbers in the label's units."""
@@ -40,10 +48,13 @@ class Prediction:
     ids: Sequence[str] = ()
     """Those of the rows. Empty means 0, 1, 2 ..."""
     _make_table: Callable[[], Table] = field(default=dict, repr=False)
+    src: NDArray[np.int32] | None = None
+    """For edges and pairs, in place of the ids: the node at which each starts."""
+    dst: NDArray[np.int32] | None = None
 
     @cached_property
     def table(self) -> Table:
-        """The ids, `prediction` and `probability_CLASS`, for pandas.DataFrame() or polars.DataFrame()."""
+        """The ids and the answers of the rows that have one, for pandas.DataFrame() or polars.DataFrame()."""
         return self._make_table()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -61,7 +72,7 @@ class InputColumn:
 
 
 class Model:
-    """A trained model of nodes or graphs. Any number of threads may call it at once."""
+    """A trained model of nodes, graphs, edges or links. Any number of threads may call it at once."""
 
     def __init__(self, native: _core.Model) -> None:
         self._native = native
@@ -73,25 +84,54 @@ class Model:
 
     def predict(self, data: Dataset) -> Prediction:
         """Warns of missing values, unseen categories, and numbers far outside those of training."""
-        values, classes, notes = self._native.predict(to_native(data))
+        values, classes, src, dst, notes = self._native.predict(to_native(data))
         warn_of(notes)
-        ids = data.node_ids if self.level == "node" else data.graph_ids
-        table = partial(self._table_of, data, values, classes)
-        return Prediction(values, classes if self.answer == "class" else None, ids, table)
+        table = partial(self._table_of, data, values, classes, src, dst)
+        named = classes if self.answer == "class" else None
+        if self.level == "edge":
+            return Prediction(values, named, (), table, src, dst)
+        return Prediction(values, named, data.node_ids if self.level == "node" else data.graph_ids, table)
 
-    def _table_of(self, data: Dataset, values: NDArray[np.float32], classes: NDArray[np.int32]) -> Table:
+    def score_pairs(self, data: Dataset, src: ArrayLike, dst: ArrayLike, relation: str = "") -> Prediction:
+        """For a model of links: the score of a link from node src[i] to node dst[i], counted from 0."""
+        ends = whole_numbers("src", src, np.int32), whole_numbers("dst", dst, np.int32)
+        return self._links_of(data, self._native.score_pairs(to_native(data), *ends, relation))
+
+    def top_k(self, data: Dataset, k: int, relation: str = "") -> Prediction:
+        """For a model of links: each source's k best new links, the best first."""
+        return self._links_of(data, self._native.top_k(to_native(data), k, relation))
+
+    @staticmethod
+    def _links_of(data: Dataset, found: _core._Prediction) -> Prediction:
+        scores, _, src, dst, notes = found
+        warn_of(notes)
+
+        def table() -> Table:
+            ends = node_table(data, "source", src, None) | node_table(data, "target", dst, None)
+            return ends | {"score": scores[:, 0]}
+
+        return Prediction(scores, None, (), table, src, dst)
+
+    def _table_of(
+        self, data: Dataset, values: NDArray[np.float32], classes: NDArray[np.int32], src: NDArray[np.int32], dst: NDArray[np.int32]
+    ) -> Table:
+        rows = np.flatnonzero(~np.isnan(values[:, 0]))
+        values = values[rows]
         table: Table = {}
         if self.level == "graph" or data.num_graphs > 1:
             graphs = id_array(data.graph_ids, data.num_graphs, data.text_ids)
-            table["graph"] = graphs if self.level == "graph" else graphs.repeat(np.diff(data.node_offsets))
+            nodes = src[rows] if self.level == "edge" else rows
+            table["graph"] = graphs[rows if self.level == "graph" else np.searchsorted(data.node_offsets, nodes, "right") - 1]
         if self.level == "node":
-            table["node"] = id_array(data.node_ids, data.num_nodes, data.text_ids)
+            table |= node_table(data, "node", rows, "type")
+        if self.level == "edge":
+            table |= node_table(data, "source", src[rows], "source_type") | node_table(data, "target", dst[rows], "target_type")
         if self.answer == "class":
             names = self.classes
             typed = (
                 np.array([False, True]) if names == ["false", "true"] else id_array(names, len(names), False)
             )
-            table["prediction"] = typed[classes]
+            table["prediction"] = typed[classes[rows]]
             return table | {f"probability_{name}": values[:, i] for i, name in enumerate(names)}
         ends = [""] if values.shape[1] == 1 else [f"_{i}" for i in range(values.shape[1])]
         answers = values > self.threshold if self.answer == "labels" else values
@@ -101,8 +141,8 @@ class Model:
         }
 
     def embed(self, data: Dataset, level: Level | None = None) -> NDArray[np.float32]:
-        """A row for each node or each graph; by default, for what the model predicts for."""
-        if level is not None and level not in LEVELS:
+        """A row for each node or each graph; by default the latter only for a model of graphs."""
+        if level is not None and level not in LEVELS[:2]:
             raise UsageError(f"level is {level!r}; expected 'node' or 'graph'")
         return self._native.embed(to_native(data), (level or self.level) == "graph")
 
@@ -117,6 +157,11 @@ class Model:
     @property
     def classes(self) -> list[str]:
         return self._native.classes()
+
+    @property
+    def relations(self) -> list[str]:
+        """Those whose links it predicts."""
+        return self._native.relations()
 
     @property
     def threshold(self) -> float:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._dataset import Column, Dataset, Split, label_column, whole_numbers
+from ._dataset import Column, Dataset, label_column, types_of, whole_numbers
 from ._errors import UsageError
+from ._hetero import from_hetero, to_hetero
+from ._pyg_arrays import PARTS, features_of, label_of, masks_of, splits_of
 
-PARTS = ("train", "val", "test")
 
 
 def joined(graphs: list[Any], key: str) -> NDArray[Any] | None:
@@ -52,7 +52,9 @@ def with_edge_index(graph: Any) -> Any:
 
 
 def from_pyg(graphs: Any) -> Dataset:
-    """From a Data, a Batch or many Data. Takes x, the edges or adj_t, edge_attr, edge_weight, y, masks."""
+    """From a Data, a Batch, many Data, or a HeteroData. docs/python.md lists what it takes."""
+    if hasattr(graphs, "edge_types") and hasattr(graphs, "node_stores"):
+        return from_hetero(graphs)
     if hasattr(graphs, "to_data_list"):
         graphs = graphs.to_data_list()
     members = [graphs] if hasattr(graphs, "edge_index") and hasattr(graphs, "stores") else list(graphs)
@@ -76,52 +78,22 @@ def from_pyg(graphs: Any) -> Dataset:
         (data.node_columns if len(y) == data.num_nodes else data.graph_columns)["y"] = label_column(y)
     masks = [joined(members, f"{part}_mask") for part in PARTS]
     if masks[0] is not None:
-        tables = [None if mask is None else mask.reshape(len(mask), -1) for mask in masks]
-        for index in range(max(table.shape[1] for table in tables if table is not None)):
-            train, val, test = (
-                np.flatnonzero([] if table is None else table[:, index % table.shape[1]]) for table in tables
-            )
-            data.splits.append(Split(train, val, test))
+        data.splits = splits_of(masks)
     return data
 
 
-def features_of(columns: Mapping[str, Column]) -> NDArray[np.float32] | None:
-    parts = [
-        np.asarray(column.values, np.float32).reshape(len(column.values), *(column.values.shape[1:] or [1]))
-        if column.categories is None
-        else (column.values[:, np.newaxis] == np.arange(len(column.categories))).astype(np.float32)
-        for column in columns.values()
-        if column.role == "feature"
-    ]
-    return None if not parts else parts[0] if len(parts) == 1 else np.concatenate(parts, 1)
-
-
-def is_whole(column: Column) -> bool:
-    return column.categories is None and not np.any(np.asarray(column.values) % 1)
-
-
-def label_of(columns: Mapping[str, Column]) -> NDArray[Any] | None:
-    for column in columns.values():
-        if column.role in ("label", "flag_label"):
-            return np.asarray(column.values, np.float32 if column.categories is None else np.int64)
-    # Whole numbers that may be classes or amounts.
-    if (y := columns.get("y")) is not None and y.role == "attribute" and is_whole(y):
-        return np.asarray(y.values, np.int64).ravel()
-    return None
-
-
 def to_pyg(data: Dataset) -> Any:
-    """A Data, or a list for several graphs. Categories become one-hot; undirected edges run both ways."""
+    """A Data, a list for several graphs, or with types a HeteroData.
+
+    Categories become one-hot, and undirected edges run both ways.
+    """
+    if data.num_graphs == 1 and any(types_of(one) is not None for one in (data.node_columns, data.edge_columns)):
+        return to_hetero(data)
     import torch
     from torch_geometric.data import Data
 
     of_nodes = {"x": features_of(data.node_columns), "y": label_of(data.node_columns)}
-    node_splits = [split for split in data.splits if split.level == "node"]
-    for part in PARTS if node_splits else ():
-        masks = np.stack(
-            [np.isin(np.arange(data.num_nodes), getattr(split, part)) for split in node_splits], 1
-        )
-        of_nodes[f"{part}_mask"] = masks if len(node_splits) > 1 else masks[:, 0]
+    of_nodes |= masks_of(data)
     weights = [
         np.asarray(one.values, np.float32).ravel()
         for one in data.edge_columns.values()

@@ -8,6 +8,12 @@ nb::object matrix_to_numpy(Matrix matrix) {
   return to_numpy(std::move(matrix.values), {matrix.rows, matrix.cols});
 }
 
+nb::tuple prediction_to_python(Prediction prediction) {
+  return nb::make_tuple(matrix_to_numpy(std::move(prediction.values)),
+                        to_numpy(std::move(prediction.classes)), to_numpy(std::move(prediction.src)),
+                        to_numpy(std::move(prediction.dst)), prediction.notes);
+}
+
 nb::list inputs_to_python(const std::vector<InputColumn>& inputs) {
   nb::list all;
   for (const InputColumn& input : inputs)
@@ -27,10 +33,19 @@ void bind_models(nb::module_& module) {
           WithoutGil())
       .def("predict",
            [](const Model& model, const Dataset& data) {
-             Prediction prediction = without_gil([&] { return model.predict(data); });
-             return nb::make_tuple(matrix_to_numpy(std::move(prediction.values)),
-                                   to_numpy(std::move(prediction.classes)), prediction.notes);
+             return prediction_to_python(without_gil([&] { return model.predict(data); }));
            })
+      .def("score_pairs",
+           [](const Model& model, const Dataset& data, const Values<int32_t>& src, const Values<int32_t>& dst,
+              const std::string& relation) {
+             return prediction_to_python(
+                 without_gil([&] { return model.score_pairs(data, span_of(src), span_of(dst), relation); }));
+           })
+      .def("top_k",
+           [](const Model& model, const Dataset& data, int64_t k, const std::string& relation) {
+             return prediction_to_python(without_gil([&] { return model.top_k(data, k, relation); }));
+           })
+      .def("relations", &Model::relations)
       .def("embed",
            [](const Model& model, const Dataset& data, bool of_graphs) {
              return matrix_to_numpy(

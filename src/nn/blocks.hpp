@@ -16,6 +16,7 @@ struct PlainParts {
 
   Norm norm = Norm::kNone;
   Skip skip = Skip::kNone;
+  bool activates = true;  ///< If not, it has no ReLU.
 };
 
 struct BlockConfig {

@@ -36,7 +36,12 @@ Tensor LinkDecoder::Mlp::operator()(const Tensor& x) const {
 
 LinkDecoder::LinkDecoder(Parameters& parameters, int64_t dim, const LinkConfig& config) : config_(config) {
   constexpr int64_t kVotes = 8, kHidden = 32;
-  if (config.directed) source_ = parameters.matrix("decoder.source.weight", dim, dim, dim);
+  constexpr float kFirstSquare = 8;  // Of a row's length, and so the highest score at the start.
+  norm_.gain = parameters.constant("head.weight", dim, std::sqrt(kFirstSquare / static_cast<float>(dim)));
+  norm_.bias = parameters.constant("head.bias", dim, 0);
+  norm_.epsilon = 1e-12F;
+  bias_ = parameters.constant("decoder.bias", 1, -kFirstSquare / 4);
+  prior_weights_ = parameters.constant("decoder.priors", kPriors, 0);
   if (config.directed || config.relations > 1) {
     const int64_t rows = config.relations * (config.directed ? 2 : 1);
     gains_ = parameters.matrix("decoder.gains", rows, dim, 1);
@@ -58,10 +63,13 @@ Tensor LinkDecoder::queries(const Tensor& sources, std::span<const int32_t> rela
   std::vector<int32_t> rows(relations.begin(), relations.end());
   for (int32_t& row : rows) row %= static_cast<int32_t>(gains_.rows());
   const Graph by_relation = Graph::segments(sources.backend(), gains_.rows(), rows);
-  const Tensor mapped = source_ ? chain_rows(sources, {{source_, {}, {.residual = sources}}}) : sources;
-  const Tensor product = multiply(mapped, from_receivers(by_relation, gains_));
+  const Tensor product = multiply(sources, from_receivers(by_relation, gains_));
   // An offset would make an undirected score depend on which end is the source.
   return config_.directed ? add(product, from_receivers(by_relation, offsets_)) : product;
+}
+
+Tensor LinkDecoder::products(const Tensor& queries, const Tensor& targets) const {
+  return linear(queries, targets, affine(bias_, Tensor::filled(bias_.backend(), 1, targets.rows(), 1)));
 }
 
 Tensor LinkDecoder::as_neighbors(const Tensor& nodes) const {
@@ -71,14 +79,14 @@ Tensor LinkDecoder::as_neighbors(const Tensor& nodes) const {
 
 Tensor LinkDecoder::operator()(const Tensor& nodes, const Tensor& neighbors, const PairBatch& pairs) const {
   const Tensor sources = queries(from_senders(pairs.ends, nodes), pairs.relations);
-  const Tensor products = multiply(sources, from_receivers(pairs.ends, nodes));
-  const auto dots = [&] { return linear(products, Tensor::filled(nodes.backend(), 1, nodes.cols(), 1)); };
+  const Tensor terms = multiply(sources, from_receivers(pairs.ends, nodes));
+  const auto dots = [&] { return linear(terms, Tensor::filled(nodes.backend(), 1, nodes.cols(), 1), bias_); };
   if (!neighbors) return dots();
   if (!pairs.common) fail("LinkDecoder", "the pairs' common neighbours are absent");
   if (product_ && sum_ && last_) {
     const Tensor of_neighbors = (*sum_)(pool(*pairs.common, Reducer::kSum, neighbors));
     return (*last_)(
-        chain_rows(products, {product_->then({.activation = Activation::kRelu, .residual = of_neighbors})}));
+        chain_rows(terms, {product_->then({.activation = Activation::kRelu, .residual = of_neighbors})}));
   }
   const Tensor sums = pool(*pairs.common, Reducer::kSum, neighbors, {.weights = pairs.common_weights});
   const Tensor votes = linear(hyperbolic_tangent(sums), votes_);

@@ -38,8 +38,20 @@ class LinkDecoder {
   /// Whether a pair with no common neighbour scores the product of its query and its target's row.
   bool is_a_product() const { return config_.decoder != LinkConfig::Decoder::kNcn; }
 
+  /// The rows that the rest reads, from the last block's. They have about one length, or else hubs would be
+  /// everyone's best match.
+  Tensor rows(const Tensor& x) const { return transform_rows(x, norm_); }
+
   /// From a row and a relation for each source.
   Tensor queries(const Tensor& sources, std::span<const int32_t> relations) const;
+
+  /// [queries, targets]: their scores where is_a_product().
+  Tensor products(const Tensor& queries, const Tensor& targets) const;
+
+  /// [1, kPriors]: what some heuristics are multiplied by, to be added to its scores. They start at 0 and get
+  /// no gradient.
+  const Tensor& prior_weights() const { return prior_weights_; }
+  static constexpr size_t kPriors = 2;
 
   /// What each node adds as a common neighbour. Absent if none is read.
   Tensor as_neighbors(const Tensor& nodes) const;
@@ -58,10 +70,11 @@ class LinkDecoder {
   };
 
   LinkConfig config_;
-  Tensor source_, gains_, offsets_;
+  RowSteps norm_;
+  Tensor bias_, gains_, offsets_;
   std::optional<Mlp> neighbor_, sum_, last_;
   std::optional<Linear> product_;
-  Tensor votes_;
+  Tensor votes_, prior_weights_;
 };
 
 }  // namespace napgnn

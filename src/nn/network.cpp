@@ -15,7 +15,10 @@ std::vector<std::unique_ptr<Block>> make_blocks(Parameters& parameters, const Ne
   const Aggregator& aggregator = checked_aggregator(config.aggregator, config.block);
   std::vector<std::unique_ptr<Block>> blocks;
   for (int64_t layer = 0; layer < config.layers; ++layer) {
-    blocks.push_back(make_block(aggregator, parameters, concat("blocks.", layer, "."), config.block));
+    BlockConfig block = config.block;
+    // Rows with no negative numbers would all be alike.
+    if (block.plain && config.links && layer + 1 == config.layers) block.plain->activates = false;
+    blocks.push_back(make_block(aggregator, parameters, concat("blocks.", layer, "."), block));
   }
   return blocks;
 }
@@ -43,7 +46,10 @@ Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
   if (config.virtual_node) virtual_node_.emplace(parameters_, config.block.dim, config.layers);
   if (config.labels_edges)
     edge_decoder_.emplace(parameters_, config.block.dim, config.block.edge_inputs, config.block.directed);
-  if (config.links) link_decoder_ = std::make_unique<LinkDecoder>(parameters_, config.outputs, *config.links);
+  if (config.links) {
+    link_decoder_ = std::make_unique<LinkDecoder>(parameters_, config.block.dim, *config.links);
+    return;
+  }
   int64_t width = config.block.dim * std::max<int64_t>(1, std::ssize(readout_));
   for (int layer = 1; config.mlp_head && layer <= 2; ++layer) {
     // With fewer units than outputs it would be a bottleneck.
@@ -54,6 +60,7 @@ Network::Network(Backend& backend, const NetworkConfig& config, uint64_t seed)
 }
 
 Tensor Network::head(const Tensor& x, const std::optional<PairBatch>& pairs) const {
+  if (link_decoder_) return link_decoder_->rows(x);
   Tensor rows = edge_decoder_ && pairs ? (*edge_decoder_)(x, *pairs) : x;
   for (size_t i = 0; i + 1 < head_.size(); ++i)
     rows = chain_rows(rows, {head_[i].then({.activation = Activation::kRelu})});

@@ -11,6 +11,10 @@ target_link_libraries(concurrent PRIVATE napgnn::napgnn Threads::Threads)
 add_executable(edge_aggregator edge_aggregator.cpp)
 target_link_libraries(edge_aggregator PRIVATE napgnn::train)
 
+add_executable(c_links links.c)
+target_link_libraries(c_links PRIVATE napgnn::napgnn m)
+
+add_test(NAME clients.links COMMAND c_links ${PROJECT_SOURCE_DIR}/tests/fixtures/runs/links-v2)
 add_test(NAME clients.edge_aggregator COMMAND edge_aggregator)
 add_test(NAME clients COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 if(NOT NAPGNN_SANITIZE)

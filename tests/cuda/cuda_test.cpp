@@ -27,6 +27,7 @@
 #include "sweep/runner.hpp"
 #include "tasks/graph/evaluation.hpp"
 #include "tasks/graph/task.hpp"
+#include "tasks/links/task.hpp"
 #include "train/metrics.hpp"
 #include "train/samples.hpp"
 
@@ -250,6 +251,23 @@ TEST_CASE("sampling ahead on a GPU draws the CPU's batches") {
         .state.last_loss;
   };
   CHECK(std::abs(last_loss(make_cuda_backend()) / last_loss(make_cpu_backend(1)) - 1) < 1e-4);
+}
+
+TEST_CASE("links and labels of edges train and score as on the CPU") {
+  const auto same = [](bool links, const Options& own) {
+    const Options settings = overlay(overlay(small_model(), {{"steps", "2"}, {"batch_size", "16"}}), own);
+    const auto run = [&](const std::shared_ptr<Backend>& backend) {
+      return train(links ? *make_link_task(*backend, two_cliques(true), settings, ignore_note)
+                         : *make_graph_task(*backend, two_cliques(false), settings, ignore_note), {});
+    };
+    const RunResult actual = run(make_cuda_backend());
+    const RunResult expected = run(make_cpu_backend(1));
+    CHECK(std::abs(actual.state.last_loss / expected.state.last_loss - 1) < 1e-3);
+    CHECK(std::abs(actual.scores.of[kTest].value() - expected.scores.of[kTest].value()) < 1e-6);
+  };
+  same(true, {{"candidates", "5"}});
+  same(true, {{"decoder", "common"}, {"negatives", "drawn"}, {"fanout", "3"}});
+  same(false, {});
 }
 
 TEST_CASE("a sweep on a GPU takes as many runs at once as surely fit") {

@@ -17,11 +17,28 @@ struct Case {
   int64_t heads, head_width;
   Entry entry;
   bool features, weights;
+  int64_t types = 0;  ///< If above 0, the features have a row for each type. The last has no edges.
+
+  int64_t feature_rows() const { return types > 0 ? types : edges.size(); }
+  int32_t type_of(int64_t edge) const { return static_cast<int32_t>(random_word(1, edge) % (types - 1)); }
+
+  EdgeData edge_data(const Graph& graph, const Tensor& rows, const Tensor& factors = {}) const {
+    if (types == 0) return {rows, factors};
+    std::vector<int32_t> of_edges(edges.size());
+    for (int64_t e = 0; e < edges.size(); ++e) of_edges[e] = type_of(e);
+    return {rows, factors, EdgeTypes(graph, types, of_edges, edges.src, edges.dst)};
+  }
+
+  /// nodes[sender] + the edge's features
+  Matrix messages(const Matrix& nodes, const Matrix& rows) const {
+    if (types == 0) return reference::at_senders(edges, nodes, rows);
+    return reference::at_senders(edges, nodes, tabulate(edges.size(), rows.cols, [&](int64_t e, int64_t c) { return rows(type_of(e), c); }));
+  }
 
   int64_t width() const { return heads * head_width; }
   std::string name() const {
     return concat(edges.name, ", ", heads, " heads of ", head_width, ", entry ", static_cast<int>(entry),
-                  features ? ", features" : "", weights ? ", weights" : "");
+                  features ? ", features" : "", weights ? ", weights" : "", types > 0 ? ", types" : "");
   }
 };
 
@@ -43,6 +60,10 @@ std::vector<Case> cases() {
   }
   all.push_back({random_edges(8, 6, 50, 5), 2, 4, Entry::kNodes, true, false});
   all.push_back({random_edges(6, 8, 50, 6), 2, 4, Entry::kNodes, false, true});
+  all.push_back({random_edges(8, 6, 50, 7), 4, 4, Entry::kNodes, true, false, 4});
+  all.push_back({random_edges(7, 7, 45, 8), 3, 5, Entry::kPacked, true, true, 6});
+  all.push_back({random_edges(6, 6, 30, 9), 1, 133, Entry::kNodes, true, true, 3});
+  all.push_back({hub_edges(12, 1100, 9), 2, 2, Entry::kNodes, true, false, 3});
   return all;
 }
 
@@ -71,15 +92,15 @@ void compare_pool(Backend& backend, Reducer reducer, const Case& c, bool with_ti
       backend,
       {.name = c.name(),
        .inputs = {draw(!segments, c.edges.num_senders, c.width()),
-                  draw(c.features, c.edges.size(), c.width()), constant(draw(c.weights, c.edges.size(), 1))},
+                  draw(c.features, c.feature_rows(), c.width()), constant(draw(c.weights, c.edges.size(), 1))},
        .operation =
            [&](const Tensors& in) {
              return segments ? segment_pool(graph, reducer, in[1], in[2])
-                             : pool(graph, reducer, in[0], {in[1], in[2]});
+                             : pool(graph, reducer, in[0], c.edge_data(graph, in[1], in[2]));
            },
        .reference =
            [&](const Matrices& in) {
-             const Matrix messages = segments ? in[1] : reference::at_senders(c.edges, in[0], in[1]);
+             const Matrix messages = segments ? in[1] : c.messages(in[0], in[1]);
              return reference::segment_pool(c.edges, reducer, reference::weighted(messages, in[2]));
            },
        .smooth = !with_ties});
@@ -101,8 +122,8 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
   const auto operation = [&](const Tensors& in) {
     const AttentionOptions options = {
         .weighting = weighting, .heads = c.heads, .epsilon = kEpsilon, .gain = in[kGain], .bias = in[kBias]};
-    if (nodes) return attention(graph, in[kQ], in[kK], in[kV], options, {in[kFeatures], in[kWeights]});
-    if (in[kQkv]) return packed_attention(graph, in[kQkv], options, {in[kFeatures], in[kWeights]});
+    if (nodes) return attention(graph, in[kQ], in[kK], in[kV], options, c.edge_data(graph, in[kFeatures], in[kWeights]));
+    if (in[kQkv]) return packed_attention(graph, in[kQkv], options, c.edge_data(graph, in[kFeatures], in[kWeights]));
     return segment_attention(graph, in[kLogits], in[kFeatures], options, in[kWeights]);
   };
   const auto plain = [&](const Matrices& in) {
@@ -110,7 +131,7 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
       return nodes ? in[which] : reference::columns(in[kQkv], which * width, width);
     };
     const auto per_edge = [&](Argument which) {
-      return reference::at_senders(c.edges, part(which), in[kFeatures]);
+      return c.messages(part(which), in[kFeatures]);
     };
     const Matrix logits =
         in[kLogits] ? in[kLogits] : reference::logits(c.edges, part(kQ), per_edge(kK), c.heads);
@@ -122,7 +143,7 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
                      draw(nodes, c.edges.num_senders, width),
                      draw(c.entry == Entry::kPacked, c.edges.num_senders, 3 * width),
                      draw(c.entry == Entry::kSegments, c.edges.size(), c.heads),
-                     draw(c.features, c.edges.size(), width), constant(draw(c.weights, c.edges.size(), 1)),
+                     draw(c.features, c.feature_rows(), width), constant(draw(c.weights, c.edges.size(), 1)),
                      draw(affine, 1, c.heads), draw(affine, 1, c.heads)},
                     operation,
                     plain});
@@ -136,17 +157,17 @@ void compare_variance(Backend& backend, const Case& c) {
   Random random(c.width());
   const Graph graph = c.edges.on(backend);
   const auto operation = [&](const Tensors& in) {
-    return pool_variance(graph, in[0], {in[1], in[2]}, pool(graph, Reducer::kMean, in[0], {in[1], in[2]}));
+    return pool_variance(graph, in[0], c.edge_data(graph, in[1], in[2]), pool(graph, Reducer::kMean, in[0], c.edge_data(graph, in[1], in[2])));
   };
   const auto plain = [&](const Matrices& in) {
-    Matrix squares = reference::weighted(reference::at_senders(c.edges, in[0], in[1]), in[2]);
+    Matrix squares = reference::weighted(c.messages(in[0], in[1]), in[2]);
     const Matrix means = at_receivers(c.edges, reference::segment_pool(c.edges, Reducer::kMean, squares));
     for (size_t i = 0; i < means.values.size(); ++i) squares.values[i] = squares.values[i] - means.values[i];
     return reference::segment_pool(c.edges, Reducer::kMean, reference::multiply(squares, squares));
   };
   compare(backend, {c.name(),
                     {normal_input(random, c.edges.num_senders, c.width()),
-                     c.features ? normal_input(random, c.edges.size(), c.width()) : Input(),
+                     c.features ? normal_input(random, c.feature_rows(), c.width()) : Input(),
                      constant(c.weights ? normal_input(random, c.edges.size(), 1) : Input())},
                     operation,
                     plain});
@@ -158,13 +179,13 @@ void compare_gatv2(Backend& backend, const Case& c) {
   const Graph graph = c.edges.on(backend);
   const auto operation = [&](const Tensors& in) {
     const Tensor logits =
-        pair_logits(graph, in[kReceivers], in[kSenders], {in[kFeatures]}, in[kDirection], c.heads);
+        pair_logits(graph, in[kReceivers], in[kSenders], c.edge_data(graph, in[kFeatures]), in[kDirection], c.heads);
     return attention_with_logits(graph, logits, in[kSenders],
                                  {.weighting = Weighting::kSoftmax, .heads = c.heads}, in[kWeights]);
   };
   const auto plain = [&](const Matrices& in) {
     Matrix pairs = reference::add(at_receivers(c.edges, in[kReceivers]),
-                                  reference::at_senders(c.edges, in[kSenders], in[kFeatures]));
+                                  c.messages(in[kSenders], in[kFeatures]));
     for (Real& value : pairs.values) value = value.value < 0 ? value * 0.2 : value;
     const Matrix directions = tabulate(c.edges.num_receivers, c.width(),
                                        [&](int64_t, int64_t column) { return in[kDirection](0, column); });
@@ -178,7 +199,7 @@ void compare_gatv2(Backend& backend, const Case& c) {
   for (float& value : receivers.values) value += 0.125F;
   compare(backend, {c.name(),
                     {receivers, grid_input(random, c.edges.num_senders, c.width()),
-                     c.features ? grid_input(random, c.edges.size(), c.width()) : Input(),
+                     c.features ? grid_input(random, c.feature_rows(), c.width()) : Input(),
                      normal_input(random, 1, c.width()),
                      constant(c.weights ? normal_input(random, c.edges.size(), 1) : Input())},
                     operation,

@@ -13,6 +13,7 @@ const Suite& operation_suite() {
     add_variant_checks(suite);
     add_witness_checks(suite);
     add_block_checks(suite);
+    add_link_checks(suite);
     add_training_checks(suite);
     return suite;
   }();

@@ -28,6 +28,7 @@ void add_block_checks(Suite& suite);
 void add_complete_checks(Suite& suite);
 void add_dense_checks(Suite& suite);
 void add_edge_case_checks(Suite& suite);
+void add_link_checks(Suite& suite);
 void add_network_checks(Suite& suite);
 void add_training_checks(Suite& suite);
 void add_variant_checks(Suite& suite);

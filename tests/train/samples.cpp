@@ -57,6 +57,27 @@ Dataset ring_graphs(int64_t count, Level level, Answer answer, uint64_t seed) {
   return data;
 }
 
+Dataset two_cliques(bool for_links) {
+  constexpr int32_t kSize = 8;
+  std::vector<int32_t> src;
+  std::vector<int32_t> dst;
+  std::vector<std::string> relations;
+  std::vector<std::string> labels;
+  for (int32_t from = 0; from < 2 * kSize; ++from) {
+    for (int32_t to = from + 1; to / kSize == from / kSize; ++to) {
+      if ((from + 2 * to) % 5 == 0) continue;
+      src.push_back(from);
+      dst.push_back(to);
+      relations.emplace_back(to % 2 == 0 ? "even" : "odd");
+      labels.emplace_back(to - from > 2 ? "yes" : "no");
+    }
+  }
+  Dataset data = Dataset::of_edges(int64_t{2} * kSize, src, dst);
+  data.edge_columns.push_back(Column::of_text("relation", Role::kType, relations));
+  if (!for_links) data.edge_columns.push_back(Column::of_text("long", Role::kLabel, labels));
+  return data;
+}
+
 RunResult train_small(const Dataset& data, const Options& settings, const std::string& folder,
                       RunFolder::Mode mode, int64_t stop_at_step) {
   Options all =

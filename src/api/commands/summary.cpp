@@ -11,6 +11,7 @@
 #include "datasets/graph/columns.hpp"
 #include "datasets/graph/labels.hpp"
 #include "datasets/graph/notation.hpp"
+#include "datasets/graph/types.hpp"
 
 namespace napgnn {
 namespace {
@@ -63,11 +64,27 @@ void add_keys(Json& object, const Dataset& data, const EdgeCounts& edges, const 
     object["labelled"] = labelled_rows(column).size();
   }
   object["splits"] = data.splits.size();
+  for (const auto& [key, columns] :
+       {std::pair("node_types", &data.node_columns), {"relations", &data.edge_columns}}) {
+    const Column* const types = find_types(*columns);
+    const std::vector<int64_t> counts = types == nullptr ? std::vector<int64_t>() : class_counts(*types);
+    for (size_t i = 0; i < counts.size(); ++i) object[key][types->categories[i]] = counts[i];
+  }
   if (statistics != nullptr) add_statistics(object, data, *statistics);
 }
 
-std::string describe(const Column& column) {
-  const int64_t missing = count_missing(column);
+/// "red (12), blue (3)"
+std::string describe_members(const Column& column) {
+  const std::vector<int64_t> members = class_counts(column);
+  std::vector<std::string> classes = column.categories;
+  for (size_t i = 0; i < classes.size(); ++i) classes[i] += fmt::format(" ({})", members[i]);
+  return short_list(classes);
+}
+
+/// Rows of the `types` that lack the column are not missing.
+std::string describe(const Column& column, const Column* types) {
+  const std::vector<bool> owned = owned_rows(owning_types(column, types), types, column.rows());
+  const int64_t missing = count_missing(column) - std::ranges::count(owned, false) * column.width;
   if (looks_like_numbers(column)) return column.name + ": 1 number, written as text";
   const int64_t width = column.encoded_width();
   const char* const noun = column.categorical ? (width == 1 ? "category" : "categories")
@@ -80,13 +97,15 @@ std::string describe(const Column& column) {
 std::string describe(const std::vector<Column>& columns, Role role) {
   std::vector<std::string> parts;
   for (const Column& column : columns) {
-    if (column.role == role) parts.push_back(describe(column));
+    if (column.role == role) parts.push_back(describe(column, find_types(columns)));
   }
   return short_list(parts);
 }
 
 void add_column_rows(InfoView& view, const std::string& unit, const std::vector<Column>& columns,
                      bool always) {
+  const Column* const types = find_types(columns);
+  if (types != nullptr) view.row(unit + " types", describe_members(*types));
   if (const int64_t width = feature_width(columns); width > 0) {
     view.row(unit + " features", fmt::format("{} ({})", width, describe(columns, Role::kFeature)));
   } else if (always) {
@@ -98,18 +117,16 @@ void add_column_rows(InfoView& view, const std::string& unit, const std::vector<
     view.row(unit + " extras", rest);
 }
 
-void add_label_rows(InfoView& view, const Label& label) {
+void add_label_rows(InfoView& view, const Dataset& data, const Label& label) {
   const Column& column = *label.column;
-  view.row("task", fmt::format("{} {} ({})", level_name(label.level), task_name(column), describe(column)));
+  view.row("task", fmt::format("{} {} ({})", level_name(label.level), task_name(column),
+                               describe(column, find_types(target_of(label.level).columns(data)))));
   const std::vector<int64_t> members = class_counts(column);
   if (column.role == Role::kFlagLabel) {
     const auto [least, most] = std::minmax_element(members.begin(), members.end());
     view.row("positives", fmt::format("{} to {} for each label, of {}", *least, *most, column.rows()));
   }
-  if (!column.categorical) return;
-  std::vector<std::string> classes = column.categories;
-  for (size_t i = 0; i < classes.size(); ++i) classes[i] += fmt::format(" ({})", members[i]);
-  view.row("classes", short_list(classes));
+  if (column.categorical) view.row("classes", describe_members(column));
 }
 
 void add_structure_rows(InfoView& view, const Dataset& data, const Statistics& statistics) {
@@ -142,7 +159,7 @@ void add_rows(InfoView& view, const Dataset& data, const EdgeCounts& edges, cons
   add_column_rows(view, "edge", data.edge_columns, true);
   add_column_rows(view, "graph", data.graph_columns, false);
   if (const std::optional<Label> label = find_label(data)) {
-    add_label_rows(view, *label);
+    add_label_rows(view, data, *label);
   } else {
     view.row("task", "none (no labels)");
   }

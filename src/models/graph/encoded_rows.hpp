@@ -43,6 +43,8 @@ class EncodedRows {
   EncodedRows(const RowsToEncode& rows, const Notify& notify);
 
   bool empty() const { return widths_.total() == 0; }
+  /// Whether its numbers are many and nearly all 0, as in a bag of words.
+  bool is_sparse() const { return sparse_; }
   HostInputs gather(std::span<const int64_t> rows) const;
   void add_to(Hash& hash) const;
 

@@ -7,6 +7,12 @@
 
 namespace napgnn {
 
+/// Negative if the node is none of them.
+inline int64_t place_among(const std::vector<int32_t>& candidates, int32_t node) {
+  const auto found = std::ranges::lower_bound(candidates, node);
+  return found != candidates.end() && *found == node ? found - candidates.begin() : -1;
+}
+
 /// The graph whose edges carry a link model's messages, with what decoders and heuristics ask of it.
 class LinkGraph {
  public:
@@ -36,6 +42,20 @@ class LinkGraph {
   void neighbors(int32_t node, std::vector<int32_t>& found) const;
   void common_neighbors(const Link& pair, std::vector<int32_t>& found) const;
 
+  /// Calls visit(the middle node, the last) for each path of two edges from `source`.
+  template <class Visit>
+  void for_each_two_hops(int32_t source, const Visit& visit) const {
+    std::vector<int32_t> near;
+    std::vector<int32_t> far;
+    neighbors(source, near);
+    for (const int32_t middle : near) {
+      neighbors(middle, far);
+      for (const int32_t last : far) visit(middle, last);
+    }
+  }
+  /// Of the node's prepared edges, hidden or not: a part of the data's `src`.
+  std::span<const int32_t> senders(int32_t node) const;
+
   /// The prepared edges between the link's ends that have its relation: those that it became or, with
   /// `either_way`, those of its reverse too.
   void append_edges_of(const Link& link, bool either_way, std::vector<int64_t>& edges) const;
@@ -51,7 +71,6 @@ class LinkGraph {
   Pairs pairs(std::span<const Link> links, bool with_common_neighbors) const;
 
  private:
-  std::span<const int32_t> senders(int32_t node) const;
   /// By an edge that is not hidden.
   bool hears(int32_t node, int32_t sender) const;
 

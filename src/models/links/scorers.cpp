@@ -1,6 +1,7 @@
 #include "models/links/scorers.hpp"
 
 #include "models/graph/inference.hpp"
+#include "models/links/heuristics.hpp"
 #include "ops/edges.hpp"
 
 namespace napgnn {
@@ -8,30 +9,37 @@ namespace {
 
 constexpr int64_t kPairsAtOnce = 1 << 15;
 
-/// Negative if the node is none of them.
-int64_t place_among(const std::vector<int32_t>& candidates, int32_t node) {
-  const auto found = std::ranges::lower_bound(candidates, node);
-  return found != candidates.end() && *found == node ? found - candidates.begin() : -1;
-}
-
-/// Calls visit(the middle node, the last) for each path of two edges from `source`.
-template <class Visit>
-void for_each_two_hops(const LinkGraph& graph, int32_t source, const Visit& visit) {
-  std::vector<int32_t> near;
-  std::vector<int32_t> far;
-  graph.neighbors(source, near);
-  for (const int32_t middle : near) {
-    graph.neighbors(middle, far);
-    for (const int32_t last : far) visit(middle, last);
-  }
-}
-
 class ModelScorer final : public LinkScorer {
  public:
   ModelScorer(const LinkDecoder& decoder, const LinkGraph& graph, const Tensor& nodes)
-      : decoder_(decoder), graph_(graph), nodes_(nodes), neighbors_(decoder.as_neighbors(nodes)) {}
+      : decoder_(decoder), graph_(graph), nodes_(nodes), neighbors_(decoder.as_neighbors(nodes)) {
+    const std::vector<float> weights = decoder.prior_weights().to_host();
+    for (size_t i = 0; i < weights.size(); ++i) {
+      if (weights[i] != 0 && priors().at(i).applies(graph))
+        priors_.emplace_back(weights[i], priors().at(i).make(graph));
+    }
+  }
 
   std::vector<float> scores(std::span<const Link> pairs) override {
+    std::vector<float> all = decoded(pairs);
+    for (const auto& [weight, prior] : priors_) add_scaled(prior->scores(pairs), weight, all);
+    return all;
+  }
+
+  void score_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) override {
+    decode_all(sources, relation, rows);
+    for (const auto& [weight, prior] : priors_) {
+      prior->score_all(sources, relation, prior_rows_);
+      add_scaled(prior_rows_, weight, rows);
+    }
+  }
+
+ private:
+  static void add_scaled(const std::vector<float>& terms, float weight, std::vector<float>& sums) {
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += weight * terms[i];
+  }
+
+  std::vector<float> decoded(std::span<const Link> pairs) const {
     std::vector<float> all;
     for (int64_t first = 0; first < std::ssize(pairs); first += kPairsAtOnce) {
       const auto some = pairs.subspan(first, std::min(kPairsAtOnce, std::ssize(pairs) - first));
@@ -43,7 +51,7 @@ class ModelScorer final : public LinkScorer {
     return all;
   }
 
-  void score_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) override {
+  void decode_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) {
     const std::vector<int32_t>& candidates = graph_.candidates(relation);
     rows.resize(sources.size() * candidates.size());
     if (decoder_.is_a_product() && !rows.empty()) {
@@ -51,7 +59,8 @@ class ModelScorer final : public LinkScorer {
       if (!targets) targets = pick_rows(nodes_, candidates);
       const Tensor queries =
           decoder_.queries(pick_rows(nodes_, sources), std::vector(sources.size(), relation));
-      nodes_.backend().download(linear(queries, targets).data(), rows.size() * sizeof(float), rows.data());
+      nodes_.backend().download(decoder_.products(queries, targets).data(), rows.size() * sizeof(float),
+                                rows.data());
     }
     if (!decoder_.reads_common_neighbors()) return;
     std::vector<Link> pairs;
@@ -64,17 +73,16 @@ class ModelScorer final : public LinkScorer {
         places.push_back(static_cast<int64_t>(i * candidates.size()) + place);
       }
       if (std::ssize(pairs) < kPairsAtOnce && i + 1 < sources.size()) continue;
-      const std::vector<float> found = scores(pairs);
+      const std::vector<float> found = decoded(pairs);
       for (size_t pair = 0; pair < pairs.size(); ++pair) rows[places[pair]] = found[pair];
       pairs.clear();
       places.clear();
     }
   }
 
- private:
   const std::vector<int32_t>& two_hops_from(int32_t source) {
     reached_.clear();
-    for_each_two_hops(graph_, source, [&](int32_t /*middle*/, int32_t last) { reached_.push_back(last); });
+    graph_.for_each_two_hops(source, [&](int32_t /*middle*/, int32_t last) { reached_.push_back(last); });
     std::ranges::sort(reached_);
     reached_.erase(std::unique(reached_.begin(), reached_.end()), reached_.end());
     return reached_;
@@ -85,68 +93,8 @@ class ModelScorer final : public LinkScorer {
   Tensor nodes_, neighbors_;
   std::map<const std::vector<int32_t>*, Tensor> targets_;
   std::vector<int32_t> reached_;
-};
-
-/// The sum over the common neighbours of a function of their degree. It is summed in double precision and
-/// then rounded, so that equal sums tie.
-class NeighborIndex final : public LinkScorer {
- public:
-  NeighborIndex(const LinkGraph& graph, double (*of_degree)(double)) : graph_(graph), term_(of_degree) {}
-
-  std::vector<float> scores(std::span<const Link> pairs) override {
-    std::vector<float> all;
-    std::vector<int32_t> common;
-    for (const Link& pair : pairs) {
-      graph_.common_neighbors(pair, common);
-      double sum = 0;
-      for (const int32_t node : common) sum += term(node);
-      all.push_back(static_cast<float>(sum));
-    }
-    return all;
-  }
-
-  void score_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) override {
-    rows.clear();
-    for (const int32_t source : sources) {
-      std::vector<double> sums(graph_.data().num_nodes());
-      for_each_two_hops(graph_, source, [&](int32_t middle, int32_t last) { sums[last] += term(middle); });
-      for (const int32_t node : graph_.candidates(relation)) rows.push_back(static_cast<float>(sums[node]));
-    }
-  }
-
- private:
-  /// Only a node paired with itself has a common neighbour of degree 1.
-  double term(int32_t node) const { return term_(std::max(2, graph_.degree(node))); }
-
-  const LinkGraph& graph_;
-  double (*term_)(double);
-};
-
-/// How many links of the relation the target has.
-class Popularity final : public LinkScorer {
- public:
-  explicit Popularity(const LinkGraph& graph) : graph_(graph) {}
-
-  std::vector<float> scores(std::span<const Link> pairs) override {
-    std::vector<float> all;
-    for (const Link& pair : pairs) all.push_back(score(pair));
-    return all;
-  }
-
-  void score_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) override {
-    std::vector<float> row;
-    for (const int32_t node : graph_.candidates(relation)) row.push_back(score({0, node, relation}));
-    rows.clear();
-    for (size_t i = 0; i < sources.size(); ++i) rows.insert(rows.end(), row.begin(), row.end());
-  }
-
- private:
-  float score(const Link& pair) const {
-    const Link back = pair.reversed(graph_.num_relations());
-    return static_cast<float>(graph_.known().from(back.source, back.relation).size());
-  }
-
-  const LinkGraph& graph_;
+  std::vector<std::pair<float, std::unique_ptr<LinkScorer>>> priors_;
+  std::vector<float> prior_rows_;
 };
 
 }  // namespace
@@ -157,20 +105,6 @@ std::unique_ptr<LinkScorer> model_scorer(const GraphModel& model, const LinkGrap
     nodes = Tensor(model.backend(), rows.rows, rows.cols, rows.values);
   }
   return std::make_unique<ModelScorer>(model.network().link_decoder(), graph, nodes);
-}
-
-std::vector<Heuristic> heuristics(const LinkGraph& graph) {
-  std::vector<Heuristic> all;
-  if (!graph.links().is_bipartite()) {
-    all.push_back(
-        {"common_neighbors", std::make_unique<NeighborIndex>(graph, [](double /*degree*/) { return 1.; })});
-    all.push_back({"adamic_adar", std::make_unique<NeighborIndex>(
-                                      graph, [](double degree) { return 1 / std::log(degree); })});
-    all.push_back({"resource_allocation",
-                   std::make_unique<NeighborIndex>(graph, [](double degree) { return 1 / degree; })});
-  }
-  all.push_back({"popularity", std::make_unique<Popularity>(graph)});
-  return all;
 }
 
 void for_each_score_row(LinkScorer& scorer, const LinkGraph& graph, std::span<const int32_t> sources,

@@ -17,19 +17,9 @@ class LinkScorer {
   virtual void score_all(std::span<const int32_t> sources, int32_t relation, std::vector<float>& rows) = 0;
 };
 
-// The arguments of these must outlive the result.
-
-/// `nodes` are the rows that the decoder reads. If they are absent, it runs the network for them. Throws if
-/// one is not finite.
+/// The model and the graph must outlive it. `nodes` are the rows that the decoder reads. If they are absent,
+/// it runs the network for them. Throws if one is not finite.
 std::unique_ptr<LinkScorer> model_scorer(const GraphModel& model, const LinkGraph& graph, Tensor nodes = {});
-
-struct Heuristic {
-  std::string name;
-  std::unique_ptr<LinkScorer> scorer;
-};
-
-/// Those of common neighbours, unless the links are bipartite and so have none; and popularity.
-std::vector<Heuristic> heuristics(const LinkGraph& graph);
 
 /// Calls visit(a source, its row of score_all(), which it may change) for each in turn. It never holds more
 /// than a block of the rows.

@@ -16,25 +16,14 @@
 namespace napgnn {
 namespace {
 
-/// With this many inputs, as in a bag of words, a model can learn its training nodes by heart.
 constexpr int64_t kWideInput = 256;
 /// With more outputs than this, the narrow model is a bottleneck.
 constexpr int64_t kManyOutputs = 16;
 constexpr int64_t kNodesInBatch = 4096;
 constexpr int64_t kUpdates = 4000;
 
-int64_t input_width(const Dataset& data) {
-  int64_t width = 0;
-  for (const Column& column : data.node_columns)
-    width += column.role == Role::kFeature ? column.encoded_width() : 0;
-  return width;
-}
-
 GraphOptions paper_defaults(const Dataset& data, Label label, bool sampled) {
-  GraphOptions options;
-  options.schedule = "cosine";
-  options.warmup = 0.05;
-  options.clip = 1;
+  GraphOptions options = usual_graph_options();
   options.dim = label.column->encoded_width() > kManyOutputs ? 64 : 32;
   options.batch_size =
       std::clamp<int64_t>(kNodesInBatch * data.num_graphs() / std::max<int64_t>(1, data.num_nodes()), 1, 32);
@@ -42,17 +31,17 @@ GraphOptions paper_defaults(const Dataset& data, Label label, bool sampled) {
   if (sampled) {
     options.dim = 64;
     options.layers = 2;
-    options.dropout = input_width(data) >= kWideInput ? 0.5 : 0.1;
+    options.dropout = has_wide_inputs(data) ? 0.5 : 0.1;
     options.lr = 0.003;
     options.batch_size = 1024;
     options.epochs =
-        std::clamp<int64_t>(kUpdates / (data.num_nodes() * 3 / 5 / options.batch_size + 1), 3, 100);
+        std::clamp<int64_t>(kUpdates / (label.column->rows() * 3 / 5 / options.batch_size + 1), 3, 100);
   } else if (data.num_graphs() > 1) {
     const int64_t batches = data.num_graphs() * 3 / 5 / options.batch_size + 1;
     options.layers = 4;
     options.lr = 0.003;
     options.epochs = std::clamp<int64_t>(kUpdates / batches, 20, 200);
-  } else if (input_width(data) >= kWideInput) {
+  } else if (has_wide_inputs(data)) {
     options.dim = 64;
     options.layers = 2;
     options.dropout = 0.5;
@@ -136,14 +125,59 @@ bool joins_two_types(const Dataset& data, const Column& label) {
          });
 }
 
-void fit_to_edge_labels(const Dataset& data, const Column& label, GraphOptions& options) {
-  if (data.num_graphs() > 1) return;
-  if (joins_two_types(data, label)) options.learned_rows = "all";
-  if (options.batch_size > 32) return;
+void fit_to_edge_labels(bool learns_rows, GraphOptions& options) {
+  options.dim = 32;
+  options.norm = learns_rows ? "none" : "layer";
+  options.skip = "identity";
+  options.layers = learns_rows ? 1 : 2;
+  options.dropout = learns_rows ? 0.2 : 0.1;
+  options.lr = learns_rows ? 0.02 : 0.01;
+  options.epochs = learns_rows ? 80 : 150;
+}
+
+/// Whether the labelled nodes of a typed graph have no inputs but their learned rows.
+bool is_featureless(const Dataset& data, const Column& label) {
+  const Column* const types = find_types(data.node_columns);
+  const std::vector<std::string> labelled = owning_types(label, types);
+  return is_typed(data) && std::ranges::none_of(data.node_columns, [&](const Column& column) {
+           if (column.role != Role::kFeature) return false;
+           const std::vector<std::string> owners = owning_types(column, types);
+           return owners.empty() || labelled.empty() ||
+                  std::ranges::find_first_of(owners, labelled) != owners.end();
+         });
+}
+
+/// With a skip, such a node's own row would learn its label by heart.
+void fit_to_learned_rows(bool has_many_labels, GraphOptions& options) {
+  options.dim = 32;
+  options.norm = "layer";
+  options.skip = "none";
   options.layers = 2;
+  options.dropout = 0;
+  options.lr = 0.02;
+  options.epochs = has_many_labels ? 100 : 40;
 }
 
 }  // namespace
+
+GraphOptions usual_graph_options() {
+  GraphOptions options;
+  options.schedule = "cosine";
+  options.warmup = 0.05;
+  options.clip = 1;
+  return options;
+}
+
+bool has_wide_inputs(const Dataset& data) {
+  int64_t width = 0;
+  for (const Column& column : data.node_columns)
+    width += column.role == Role::kFeature ? column.encoded_width() : 0;
+  return width >= kWideInput;
+}
+
+bool needs_paper_block(const GraphOptions& asked) {
+  return asked.global || !find_named(aggregators(), "aggregator", asked.aggregator).make_layer;
+}
 
 GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& rows, const Options& given) {
   constexpr int64_t kFewInClass = 100;
@@ -153,21 +187,26 @@ GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& ro
   GraphOptions options = paper_defaults(data, label, asked.fanout > 0);
   if (is_typed(data) && data.num_graphs() == 1 && label.level != Level::kGraph)
     options.learned_rows = "featureless";
-  if (label.level == Level::kEdge) fit_to_edge_labels(data, *label.column, options);
+  if (label.level == Level::kEdge && data.num_graphs() == 1 && joins_two_types(data, *label.column))
+    options.learned_rows = "all";
   const int64_t labels = std::ranges::count(rows, std::optional(kTrain));
   const bool whole_graph = data.num_graphs() == 1 && asked.fanout == 0 && label.level == Level::kNode;
-  const bool wide = input_width(data) >= kWideInput;
+  const bool wide = has_wide_inputs(data);
   const bool smooths = whole_graph && wide && label.column->categorical &&
                        labels < kFewInClass * label.column->encoded_width() &&
                        is_homophilous(data, *label.column, rows);
   const bool has_many_labels =
       whole_graph ? !wide && labels >= kManyNodes : label.level == Level::kGraph && labels >= kManyGraphs;
-  const bool needs_paper = asked.global || plan_version_of(data.settings) == 1 ||
-                           !find_named(aggregators(), "aggregator", asked.aggregator).make_layer;
-  const bool plain = given.contains("block") ? asked.block == "plain"
-                                             : given.contains("norm") || given.contains("skip") ||
-                                                   (!needs_paper && (smooths || has_many_labels));
+  const bool whole_edges = data.num_graphs() == 1 && asked.fanout == 0 && label.level == Level::kEdge;
+  const bool featureless = whole_graph && is_featureless(data, *label.column);
+  const bool needs_paper = needs_paper_block(asked) || plan_version_of(data.settings) == 1;
+  const bool plain = given.contains("block")
+                         ? asked.block == "plain"
+                         : given.contains("norm") || given.contains("skip") ||
+                               (!needs_paper && (smooths || has_many_labels || whole_edges || featureless));
   if (plain) make_plain(data, smooths, whole_graph && has_many_labels, options);
+  if (plain && whole_edges) fit_to_edge_labels(options.learned_rows == "all", options);
+  if (plain && featureless) fit_to_learned_rows(has_many_labels, options);
   return options;
 }
 
@@ -186,7 +225,7 @@ Options varied_graph_options(const Options& in_force, Random& random) {
   draw("dropout", std::array{0., 0.1, 0.2, 0.4, 0.6});
   draw("input_dropout", std::array{0., now.input_dropout / 2, (1 + 4 * now.input_dropout) / 5});
   draw("weight_decay", std::array{now.weight_decay / 5, now.weight_decay > 0 ? now.weight_decay * 3 : 0.01});
-  draw("head", std::array{"linear", "mlp"});
+  if (!in_force.contains("decoder")) draw("head", std::array{"linear", "mlp"});
   if (now.block != "plain") return drawn;
   draw("norm", std::array{"none", "layer", "batch"});
   draw("skip", std::array{"none", "identity", "learned"});

@@ -6,6 +6,14 @@
 
 namespace napgnn {
 
+/// Those that no data changes.
+GraphOptions usual_graph_options();
+
+/// Whether the nodes have so many inputs, as in a bag of words, that a model can tell them all apart.
+bool has_wide_inputs(const Dataset& data);
+
+bool needs_paper_block(const GraphOptions& asked);
+
 /// Options that suit the data, whose edges are as its file gives them, and the options that were given. Of
 /// the labels it reads only those of the training rows.
 GraphOptions graph_defaults(const Dataset& data, Label label, const RowParts& rows, const Options& given);

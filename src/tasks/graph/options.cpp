@@ -84,24 +84,31 @@ const OptionFields<GraphOptions>& GraphOptions::fields() {
                  {"directed", "Tell incoming from outgoing edges, even if every edge has its reverse"}},
                 {&O::one_way, {"one_way", "Send messages only from source to target"}},
                 {&O::no_self_loops, {"no_self_loops", "Add no self loops", kFromInit}}})
-          .add(kLinksGroup,
-               {{&O::decoder, by_data({"decoder",
-                                       "How a pair of nodes gets its score",
-                                       0,
-                                       {},
-                                       one_of({std::begin(LinkConfig::kDecoderNames),
-                                               std::end(LinkConfig::kDecoderNames)})})},
-                {&O::candidates,
-                 by_data({"candidates", "Targets that a link must beat in training; 0 for one random pair"})},
-                {&O::negatives,
-                 by_data(
-                     {.name = "negatives",
-                      .help =
-                          "What held-out links are ranked against: the pairs of a file, drawn pairs, or all",
-                      .traits = kForEval,
-                      .value_name = "FILE|drawn|all"})},
-                {&O::val_messages,
-                 {"val_messages", "Validation links carry messages in the test", kForEval}}});
+          .add(
+              kLinksGroup,
+              {{&O::decoder, by_data({"decoder",
+                                      "How a pair of nodes gets its score",
+                                      0,
+                                      {},
+                                      one_of({std::begin(LinkConfig::kDecoderNames),
+                                              std::end(LinkConfig::kDecoderNames)})})},
+               {&O::candidates,
+                by_data({"candidates", "Targets that a link must beat in training; 0 for one random pair"})},
+               {&O::negatives,
+                by_data(
+                    {.name = "negatives",
+                     .help =
+                         "What held-out links are ranked against: the pairs of a file, drawn pairs, or all",
+                     .traits = kForEval,
+                     .value_name = "FILE|drawn|all"})},
+               {&O::average,
+                by_data(
+                    {"average",
+                     "Keep the mean of the weights over this last share of the steps; 0 for the best epoch's",
+                     0,
+                     {.most = 1}})},
+               {&O::val_messages,
+                {"val_messages", "Validation links carry messages in the test", kForEval}}});
   return fields;
 }
 

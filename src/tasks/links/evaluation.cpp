@@ -5,6 +5,7 @@
 #include "core/names.hpp"
 #include "core/notes.hpp"
 #include "datasets/graph/edge_transforms.hpp"
+#include "models/links/heuristics.hpp"
 #include "tasks/graph/model_data.hpp"
 #include "tasks/graph/snapshots.hpp"
 #include "tasks/links/defaults.hpp"

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "models/graph/inference.hpp"
 #include "models/graph/structure_inputs.hpp"
+#include "models/links/heuristics.hpp"
 #include "tasks/graph/defaults.hpp"
 #include "tasks/graph/plan_table.hpp"
 #include "tasks/graph/snapshots.hpp"
@@ -34,6 +35,7 @@ void check_link_options(const GraphOptions& options) {
   if (options.walk_steps > 0)
     fail_usage("--walk-steps does not apply to links, since the walks would take the links to be found");
   if (options.candidates > 0 && options.decoder != "dot") fail_usage("--candidates needs --decoder dot");
+  if (options.head != "linear") fail_usage("--head does not apply to links; --decoder does");
   if (options.unseen) fail_usage("--unseen needs a model that has been trained");
 }
 
@@ -130,10 +132,28 @@ class LinkTask final : public Task {
   }
 
   Validation validate() override {
-    constexpr int64_t kMostSources = 4096;
     if (!has_validation()) return {};
     const Json metrics = held_out_.measure(*scorer(kVal), kVal, kMostSources);
     return {metrics.at(metric_name()), 1 - metrics.at("auc").get<double>()};
+  }
+
+  /// Training never sees the priors, so validation chooses their weights.
+  void calibrate() override {
+    const Tensor& in_use = model_.network().link_decoder().prior_weights();
+    std::vector<float> weights(priors().size());
+    for (size_t i = 0; i < weights.size() && has_validation(); ++i) {
+      if (!priors().at(i).applies(held_out_.graph(kVal))) continue;
+      std::pair<double, float> best = {-1, 0};
+      for (const float tried : {0.F, 2.F, 4.F, 8.F, 16.F}) {
+        weights[i] = tried;
+        in_use.assign(weights);
+        if (const double mrr = held_out_.measure(*scorer(kVal), kVal, kMostSources).at("mrr");
+            mrr > best.first)
+          best = {mrr, tried};
+      }
+      weights[i] = best.second;
+    }
+    in_use.assign(weights);
   }
 
   uint64_t fingerprint() const override { return fingerprint_; }
@@ -161,6 +181,8 @@ class LinkTask final : public Task {
   }
 
  private:
+  static constexpr int64_t kMostSources = 4096;  ///< In each epoch's validation against all candidates.
+
   std::unique_ptr<LinkScorer> scorer(Part part) {
     const LinkGraph& graph = held_out_.graph(part);
     if (&graph != &held_out_.graph(kVal) || options_.fanout > 0 || is_large(model_, graph.inputs(), 1))
