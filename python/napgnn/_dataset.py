@@ -165,7 +165,7 @@ def types_of(columns: dict[str, Column]) -> NDArray[np.str_] | None:
     """Each row's type or relation, if there is a column of them."""
     for column in columns.values():
         if column.role == "type" and column.categories is not None:
-            return np.array([*column.categories, ""])[column.values]
+            return np.array([*column.categories, ""]).take(column.values)
     return None
 
 
@@ -218,7 +218,9 @@ def to_native(data: Dataset) -> _core.Dataset:
             native.mark_last(unit, column.role_is_guess)
     for split in data.splits:
         if split.level not in ("node", "graph"):
-            raise UsageError("a Split is of nodes or graphs; edges are divided by a column of theirs called split")
+            raise UsageError(
+                "a Split is of nodes or graphs; edges are divided by a column of theirs called split"
+            )
         parts = [
             np.sort(whole_numbers("a split", part, np.int64)) for part in (split.train, split.val, split.test)
         ]

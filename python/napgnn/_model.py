@@ -32,7 +32,11 @@ def id_array(ids: Sequence[str], count: int, as_text: bool) -> NDArray[Any]:
 def node_table(data: Dataset, name: str, nodes: NDArray[Any], type_name: str | None) -> Table:
     ids = own_ids(data)
     # Each type's ids may be of their own kind.
-    chosen = id_array([ids[node] for node in nodes], 0, data.text_ids) if len(ids) > 0 else nodes.astype(str if data.text_ids else np.int64)
+    chosen = (
+        id_array([ids[node] for node in nodes], 0, data.text_ids)
+        if len(ids) > 0
+        else nodes.astype(str if data.text_ids else np.int64)
+    )
     types = types_of(data.node_columns)
     return {name: chosen} if types is None or type_name is None else {name: chosen, type_name: types[nodes]}
 
@@ -113,7 +117,12 @@ class Model:
         return Prediction(scores, None, (), table, src, dst)
 
     def _table_of(
-        self, data: Dataset, values: NDArray[np.float32], classes: NDArray[np.int32], src: NDArray[np.int32], dst: NDArray[np.int32]
+        self,
+        data: Dataset,
+        values: NDArray[np.float32],
+        classes: NDArray[np.int32],
+        src: NDArray[np.int32],
+        dst: NDArray[np.int32],
     ) -> Table:
         rows = np.flatnonzero(~np.isnan(values[:, 0]))
         values = values[rows]
@@ -121,11 +130,15 @@ class Model:
         if self.level == "graph" or data.num_graphs > 1:
             graphs = id_array(data.graph_ids, data.num_graphs, data.text_ids)
             nodes = src[rows] if self.level == "edge" else rows
-            table["graph"] = graphs[rows if self.level == "graph" else np.searchsorted(data.node_offsets, nodes, "right") - 1]
+            table["graph"] = graphs[
+                rows if self.level == "graph" else np.searchsorted(data.node_offsets, nodes, "right") - 1
+            ]
         if self.level == "node":
             table |= node_table(data, "node", rows, "type")
         if self.level == "edge":
-            table |= node_table(data, "source", src[rows], "source_type") | node_table(data, "target", dst[rows], "target_type")
+            table |= node_table(data, "source", src[rows], "source_type") | node_table(
+                data, "target", dst[rows], "target_type"
+            )
         if self.answer == "class":
             names = self.classes
             typed = (

@@ -14,7 +14,6 @@ from ._hetero import from_hetero, to_hetero
 from ._pyg_arrays import PARTS, features_of, label_of, masks_of, splits_of
 
 
-
 def joined(graphs: list[Any], key: str) -> NDArray[Any] | None:
     """One graph's tensor is not copied."""
     tensors: list[Any] = [getattr(graph, key, None) for graph in graphs]
@@ -87,7 +86,9 @@ def to_pyg(data: Dataset) -> Any:
 
     Categories become one-hot, and undirected edges run both ways.
     """
-    if data.num_graphs == 1 and any(types_of(one) is not None for one in (data.node_columns, data.edge_columns)):
+    if data.num_graphs == 1 and any(
+        types_of(one) is not None for one in (data.node_columns, data.edge_columns)
+    ):
         return to_hetero(data)
     import torch
     from torch_geometric.data import Data

@@ -53,6 +53,8 @@ def splits_of(masks: list[NDArray[Any] | None]) -> list[Split]:
     tables = [None if mask is None else mask.reshape(len(mask), -1) for mask in masks]
     splits = []
     for index in range(max((table.shape[1] for table in tables if table is not None), default=0)):
-        train, val, test = (np.flatnonzero([] if table is None else table[:, index % table.shape[1]]) for table in tables)
+        train, val, test = (
+            np.flatnonzero([] if table is None else table[:, index % table.shape[1]]) for table in tables
+        )
         splits.append(Split(train, val, test))
     return splits

@@ -32,20 +32,30 @@ def test_the_heuristics_equal_the_published_files(tmp_path, name):
     expected = rows_of(expected, expected["data"] == name)
     for column in ("mrr", "hits_100", "auc", "hard_mrr", "hard_hits_10"):
         negatives = folder / ("hard-negatives.csv.gz" if "hard" in column else "negatives.csv.gz")
-        found = napgnn.evaluate(model, data, negatives=negatives, metric=column.removeprefix("hard_"))["baselines"]
+        found = napgnn.evaluate(model, data, negatives=negatives, metric=column.removeprefix("hard_"))[
+            "baselines"
+        ]
         actual = [found[key] for key in ("common_neighbors", "adamic_adar", "resource_allocation")]
         assert actual == pytest.approx(expected[column].astype(float), abs=6e-7)
 
 
-@pytest.mark.parametrize("flags", [[], ["--decoder", "ncn"], ["--candidates", 20], ["--fanout", 3], ["--directed"]])
+@pytest.mark.parametrize(
+    "flags", [[], ["--decoder", "ncn"], ["--candidates", 20], ["--fanout", 3], ["--directed"]]
+)
 def test_it_learns_and_the_test_links_change_nothing(tmp_path, flags):
     edges = communities()
-    first = command("train", write(tmp_path / "a.csv", edges), *LINK, "--lr", 0.03, *flags, "--out", tmp_path / "a")
+    first = command(
+        "train", write(tmp_path / "a.csv", edges), *LINK, "--lr", 0.03, *flags, "--out", tmp_path / "a"
+    )
     assert first["metrics"]["auc"] > 0.75
     held_out = edges["split"] == "test"
-    edges["target"] = np.where(held_out, np.random.default_rng(1).integers(170, size=len(held_out)), edges["target"])
+    edges["target"] = np.where(
+        held_out, np.random.default_rng(1).integers(170, size=len(held_out)), edges["target"]
+    )
     edges = rows_of(edges, np.random.default_rng(2).permutation(len(held_out)))
-    second = command("train", write(tmp_path / "b.csv", edges), *LINK, "--lr", 0.03, *flags, "--out", tmp_path / "b")
+    second = command(
+        "train", write(tmp_path / "b.csv", edges), *LINK, "--lr", 0.03, *flags, "--out", tmp_path / "b"
+    )
     assert second["metrics"]["auc"] < first["metrics"]["auc"] - 0.1
     assert losses(tmp_path / "a") == losses(tmp_path / "b")
     assert weights(tmp_path / "a") == weights(tmp_path / "b")
@@ -82,16 +92,25 @@ def test_the_metrics_and_the_top_k_follow_from_the_scores_of_pairs(tmp_path, dec
         write(tmp_path / name / "nodes.csv", nodes)
     negatives = {"source": random.integers(25, size=40), "target": random.integers(25, 50, size=40)}
     model, file = tmp_path / "run", write(tmp_path / "negatives.csv", negatives)
-    found = command("train", tmp_path / "all", *LINK, "--decoder", decoder, "--negatives", file, "--out", model)
+    found = command(
+        "train", tmp_path / "all", *LINK, "--decoder", decoder, "--negatives", file, "--out", model
+    )
     assert "word_similarity" in found["baselines"]
     assert command("eval", model, tmp_path / "all")["metrics"] == found["metrics"]
 
     source, target = np.divmod(np.arange(2500), 50)
-    scores = pair_scores(model, tmp_path / "known", {"source": source, "target": target}, tmp_path).reshape(50, 50)
+    scores = pair_scores(model, tmp_path / "known", {"source": source, "target": target}, tmp_path).reshape(
+        50, 50
+    )
     assert scores == pytest.approx(scores.T, abs=1e-4)
     test = rows_of(edges, edges["split"] == "test")
-    true, false = scores[test["source"], test["target"]][:, None], scores[negatives["source"], negatives["target"]]
-    assert found["test"] == pytest.approx(np.mean(1 / (1 + (false > true).sum(1) + (false == true).sum(1) / 2)))
+    true, false = (
+        scores[test["source"], test["target"]][:, None],
+        scores[negatives["source"], negatives["target"]],
+    )
+    assert found["test"] == pytest.approx(
+        np.mean(1 / (1 + (false > true).sum(1) + (false == true).sum(1) / 2))
+    )
     assert found["metrics"]["hits_10"] == pytest.approx(np.mean(true > np.sort(false)[-10]))
 
     known = rows_of(edges, edges["split"] == "train")
@@ -100,7 +119,9 @@ def test_the_metrics_and_the_top_k_follow_from_the_scores_of_pairs(tmp_path, dec
     top = predictions(model, tmp_path / "known", "--top-k", 3)
     assert top["source"].astype(int).tolist() == np.repeat(np.arange(50), 3).tolist()
     assert top["score"].astype(float) == pytest.approx(-np.sort(-scores)[:, :3].ravel(), abs=1e-4)
-    assert scores[top["source"].astype(int), top["target"].astype(int)] == pytest.approx(top["score"].astype(float), abs=1e-4)
+    assert scores[top["source"].astype(int), top["target"].astype(int)] == pytest.approx(
+        top["score"].astype(float), abs=1e-4
+    )
 
 
 def test_recommendations_keep_users_and_films_apart(tmp_path):
@@ -121,10 +142,14 @@ def test_recommendations_keep_users_and_films_apart(tmp_path):
 
     top = predictions(model, folder, "--top-k", 2)
     assert len(top["source"]) == 120
-    assert not set(zip(top["source"].astype(int), top["target"].astype(int), strict=True)) & set(zip(ratings["userId"], ratings["filmId"], strict=True))
+    assert not set(zip(top["source"].astype(int), top["target"].astype(int), strict=True)) & set(
+        zip(ratings["userId"], ratings["filmId"], strict=True)
+    )
     data = napgnn.load(folder)
     table = napgnn.Model.load(model).top_k(data, 2).table
-    assert sorted(zip(table["source"].astype(str), table["target"].astype(str), table["score"], strict=True)) == sorted(zip(top["source"], top["target"], top["score"].astype(np.float32), strict=True))
+    assert sorted(
+        zip(table["source"].astype(str), table["target"].astype(str), table["score"], strict=True)
+    ) == sorted(zip(top["source"], top["target"], top["score"].astype(np.float32), strict=True))
 
     backwards = {"filmId": [top["target"][0], 999], "userId": [top["source"][0], 1]}
     scored = predictions(model, folder, "--pairs", write(tmp_path / "pairs.csv", backwards))
@@ -135,7 +160,9 @@ def test_recommendations_keep_users_and_films_apart(tmp_path):
 
     (folder / "schema.json").unlink()
     assert "--end-types" in refusal("train", folder, *by_time)
-    without_schema = command("train", folder, *by_time, "--end-types", "user,film", "--out", tmp_path / "plain")
+    without_schema = command(
+        "train", folder, *by_time, "--end-types", "user,film", "--out", tmp_path / "plain"
+    )
     assert without_schema["baselines"] == found["baselines"]
     assert len(predictions(tmp_path / "plain", folder, "--top-k", 2)["source"]) == 120
 
@@ -144,7 +171,9 @@ def test_triples_are_ranked_with_the_true_ones_filtered_out(tmp_path):
     random = np.random.default_rng(0)
     pairs = np.unique(np.sort(random.integers(40, size=(150, 2)), 1), axis=0)
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    triples = [(a, "knows", b) for a, b in np.r_[pairs, pairs[:, ::-1]]] + [(a, "boss", a // 8) for a in range(5, 40)]
+    triples = [(a, "knows", b) for a, b in np.r_[pairs, pairs[:, ::-1]]] + [
+        (a, "boss", a // 8) for a in range(5, 40)
+    ]
     triples = [triples[i] for i in random.permutation(len(triples))]
     parts = {"test": triples[:25], "valid": triples[25:50], "train": triples[50:]}
     (tmp_path / "all").mkdir()
@@ -156,6 +185,7 @@ def test_triples_are_ranked_with_the_true_ones_filtered_out(tmp_path):
     ranks = []
     for a, relation, b in parts["test"]:
         for kept, true, flip in ((a, b, False), (b, a, True)):
+
             def others(rows, relation=relation, flip=flip):
                 return [(y, x) if flip else (x, y) for x, r, y in rows if r == relation]
 
@@ -169,23 +199,45 @@ def test_triples_are_ranked_with_the_true_ones_filtered_out(tmp_path):
 
 def test_later_links_change_no_step(tmp_path):
     films, ratings = films_and_ratings()
-    command("train", write_films(tmp_path / "a", films, ratings), *LINK, "--time", "when", "--out", tmp_path / "a/run")
+    command(
+        "train",
+        write_films(tmp_path / "a", films, ratings),
+        *LINK,
+        "--time",
+        "when",
+        "--out",
+        tmp_path / "a/run",
+    )
     later = ratings["when"] > np.quantile(ratings["when"], 0.81)
     ratings["filmId"] = np.where(later, 100 + np.arange(len(later)), ratings["filmId"])
     ratings["stars"] = np.where(later, 77, ratings["stars"])
-    command("train", write_films(tmp_path / "b", films, ratings), *LINK, "--time", "when", "--out", tmp_path / "b/run")
+    command(
+        "train",
+        write_films(tmp_path / "b", films, ratings),
+        *LINK,
+        "--time",
+        "when",
+        "--out",
+        tmp_path / "b/run",
+    )
     assert losses(tmp_path / "a/run") == losses(tmp_path / "b/run")
 
 
 def test_threads_resuming_and_compare_give_the_same_run(tmp_path):
-    path = write(tmp_path / "edges.csv", {name: column for name, column in communities().items() if name != "split"})
+    path = write(
+        tmp_path / "edges.csv", {name: column for name, column in communities().items() if name != "split"}
+    )
     options = {"task": "link", "dim": 16, "epochs": 4}
     whole = napgnn.train(path, out=tmp_path / "whole", threads=1, **options).results
-    assert napgnn.train(path, out=tmp_path / "cut", threads=2, on_epoch=lambda epoch: epoch.number < 3, **options).stopped
+    assert napgnn.train(
+        path, out=tmp_path / "cut", threads=2, on_epoch=lambda epoch: epoch.number < 3, **options
+    ).stopped
     command("train", path, "--out", tmp_path / "cut", "--resume")
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
     assert command("eval", tmp_path / "cut", path, "--seed", 0)["test"] == whole["test"]
-    ranking = napgnn.compare(path, ["nap", "gcn", "mlp"], out=tmp_path / "sweep", seeds=1, **options)["ranking"]
+    ranking = napgnn.compare(path, ["nap", "gcn", "mlp"], out=tmp_path / "sweep", seeds=1, **options)[
+        "ranking"
+    ]
     assert {row["name"]: row["score"] for row in ranking}["nap"] == pytest.approx(whole["test"])
     assert "nan" not in (tmp_path / "sweep/report.html").read_text()
 
@@ -202,12 +254,21 @@ def test_eval_never_tests_on_a_link_that_trained(tmp_path):
 def test_version_2_of_a_link_run_predicts_and_resumes_in_every_language(tmp_path):
     model = shutil.copytree(FIXTURES / "runs/links-v2", tmp_path / "run")
     data = FIXTURES / "datasets/films"
-    expected, actual = read_table(FIXTURES / "runs/links-v2-predictions.csv"), predictions(model, data, "--top-k", 1)
+    expected, actual = (
+        read_table(FIXTURES / "runs/links-v2-predictions.csv"),
+        predictions(model, data, "--top-k", 1),
+    )
     assert actual["target"].tolist() == expected["target"].tolist()
     assert actual["score"].astype(float) == pytest.approx(expected["score"].astype(float), abs=1e-4)
 
-    small = write_films(tmp_path / "small", {"filmId": [1, 2, 3], "year": [1990, 2000, 2010]}, {"userId": [1, 1, 2], "filmId": [1, 2, 3], "stars": [5, 3, 4]})
+    small = write_films(
+        tmp_path / "small",
+        {"filmId": [1, 2, 3], "year": [1990, 2000, 2010]},
+        {"userId": [1, 1, 2], "filmId": [1, 2, 3], "stars": [5, 3, 4]},
+    )
     table = napgnn.Model.load(model).top_k(napgnn.load(small), 1).table
     from_c = np.array(run(BUILD / "bin/c_links", model).split(), float).reshape(2, 3)
     assert from_c == pytest.approx(np.stack(list(table.values()), 1), abs=1e-4)
-    assert command("train", data, "--out", model, "--resume", "--epochs", 6)["loss"] == pytest.approx(@LINKLOSS@, abs=1e-3)
+    assert command("train", data, "--out", model, "--resume", "--epochs", 6)["loss"] == pytest.approx(
+        1.6107, abs=1e-3
+    )

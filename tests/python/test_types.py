@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 import torch
 from samples import FIXTURES
-from tables import accounts_and_payments, command, predictions, read_table, refusal, roc_auc, rows_of, write_tables
+from tables import (
+    accounts_and_payments,
+    command,
+    predictions,
+    read_table,
+    refusal,
+    roc_auc,
+    rows_of,
+    write_tables,
+)
 from torch_geometric.data import HeteroData
 from torch_geometric.transforms import ToUndirected
 from typed_tables import SCHEMA, SMALL, films_and_ratings, losses, weights, write, write_films
@@ -24,39 +33,60 @@ def payments(seed=0):
     score = dict(zip(nodes["account"], nodes["score"], strict=True))
     fraud = (edges["amount"] > 20) & (np.array([score[one] for one in edges["payee"]]) > 0.3)
     days = np.datetime64("2024-01-01") + random.integers(200, size=count)
-    edges |= {"payment_id": np.array([f"p{i}" for i in range(count)]), "fraud": np.where(fraud, "yes", "no"), "day": days.astype(str)}
+    edges |= {
+        "payment_id": np.array([f"p{i}" for i in range(count)]),
+        "fraud": np.where(fraud, "yes", "no"),
+        "day": days.astype(str),
+    }
     return nodes, edges
 
 
 def same_data(first, second):
     assert list(first.node_ids) == list(second.node_ids)
     assert np.array_equal([first.src, first.dst], [second.src, second.dst])
-    for mine, theirs in ((first.node_columns, second.node_columns), (first.edge_columns, second.edge_columns)):
+    for mine, theirs in (
+        (first.node_columns, second.node_columns),
+        (first.edge_columns, second.edge_columns),
+    ):
         assert sorted(mine) == sorted(theirs)
         for name, column in mine.items():
             assert column.role == theirs[name].role
             if column.categories is None:
                 np.testing.assert_array_equal(column.values, theirs[name].values)
             else:
-                names = [np.array([*one.categories, ""])[one.values].tolist() for one in (column, theirs[name])]
+                names = [
+                    np.array([*one.categories, ""])[one.values].tolist() for one in (column, theirs[name])
+                ]
                 assert names[0] == names[1]
 
 
-@pytest.mark.parametrize("flags", [[], ["--fanout", 3, "--batch-size", 128, "--epochs", 10], ["--undirected"]])
+@pytest.mark.parametrize(
+    "flags", [[], ["--fanout", 3, "--batch-size", 128, "--epochs", 10], ["--undirected"]]
+)
 def test_labels_of_edges_are_learned_and_never_reach_the_messages(tmp_path, flags):
     nodes, edges = payments()
     edges["split"] = np.array(["train", "train", "train", "val", "test"])[np.arange(900) % 5]
     edges["chargeback"] = np.where(edges["fraud"] == "yes", 1, 0)
-    folder, flags = write_tables(tmp_path / "a", nodes, edges), ["--label", "fraud", *(flags or ["--epochs", 60])]
+    folder, flags = (
+        write_tables(tmp_path / "a", nodes, edges),
+        ["--label", "fraud", *(flags or ["--epochs", 60])],
+    )
     found = command("train", folder, *flags, "--out", folder / "run")
     assert found["test"] > (0.75 if "--undirected" in flags else 0.93)
     assert "chargeback: it nearly copies the label" in found["said"]
     assert command("eval", folder / "run", folder)["test"] == found["test"]
     table = predictions(folder / "run", folder)
-    for name, own in (("payment_id", "payment_id"), ("source", "payer"), ("part", "split"), ("label", "fraud")):
+    for name, own in (
+        ("payment_id", "payment_id"),
+        ("source", "payer"),
+        ("part", "split"),
+        ("label", "fraud"),
+    ):
         assert table[name].tolist() == edges[own].tolist()
     test = rows_of({name: table[name] for name in ("label", "probability_yes")}, edges["split"] == "test")
-    assert roc_auc(test["label"] == "yes", test["probability_yes"].astype(float)) == pytest.approx(found["test"], abs=2e-3)
+    assert roc_auc(test["label"] == "yes", test["probability_yes"].astype(float)) == pytest.approx(
+        found["test"], abs=2e-3
+    )
     from_python = napgnn.Model.load(folder / "run").predict(napgnn.load(folder)).table
     assert from_python["probability_yes"].tolist() == table["probability_yes"].astype(np.float32).tolist()
 
@@ -75,8 +105,15 @@ def test_a_weight_with_gaps_can_be_the_label(tmp_path):
 
 def test_an_edge_listed_both_ways_is_in_one_part(tmp_path):
     random = np.random.default_rng(0)
-    source, target, sign = random.integers(60, size=300), random.integers(60, 120, size=300), random.choice(["a", "b"], 300)
-    path = write(tmp_path / "edges.csv", {"source": np.r_[source, target], "target": np.r_[target, source], "sign": np.r_[sign, sign]})
+    source, target, sign = (
+        random.integers(60, size=300),
+        random.integers(60, 120, size=300),
+        random.choice(["a", "b"], 300),
+    )
+    path = write(
+        tmp_path / "edges.csv",
+        {"source": np.r_[source, target], "target": np.r_[target, source], "sign": np.r_[sign, sign]},
+    )
     command("train", path, "--label", "sign", *SMALL, "--out", tmp_path / "run")
     parts = predictions(tmp_path / "run", path)["part"]
     once = np.bincount(source * 200 + target)[source * 200 + target] == 1
@@ -104,7 +141,10 @@ def test_no_part_sees_what_comes_after_it(tmp_path, label):
     assert ends["train"] < min(days[parts == "val"]) and ends["val"] < min(days[parts == "test"])
     for part in ("train", "val"):
         later = edges["day"] > ends[part]
-        changed = edges | {"payee": np.where(later, np.roll(edges["payee"], 1), edges["payee"]), "amount": np.where(later, 1e6, edges["amount"])}
+        changed = edges | {
+            "payee": np.where(later, np.roll(edges["payee"], 1), edges["payee"]),
+            "amount": np.where(later, 1e6, edges["amount"]),
+        }
         found, changed_steps = trained(part, changed)
         assert changed_steps == steps
         assert (found["val"] == first["val"]) == (part == "val")
@@ -123,7 +163,9 @@ def test_labels_of_one_type_are_predicted_for_that_type(tmp_path):
     assert np.isnan(prediction.values[80:]).all()
     reordered = {"nodes": dict(reversed(SCHEMA["nodes"].items())), "edges": SCHEMA["edges"]}
     other = predictions(model, write_films(tmp_path / "other", films, ratings, reordered))
-    assert other["probability_a"].astype(float) == pytest.approx(table["probability_a"].astype(float), abs=1e-5)
+    assert other["probability_a"].astype(float) == pytest.approx(
+        table["probability_a"].astype(float), abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("aggregator", ["nap", "sum", "max", "gatv2"])
@@ -138,10 +180,21 @@ def test_a_label_that_only_the_relation_shows_is_learned(tmp_path, aggregator):
 
 def test_one_table_with_a_column_of_types_may_repeat_ids(tmp_path):
     films, ratings = films_and_ratings()
-    nodes = {"id": np.r_[films["filmId"], 1:61], "kind": ["film"] * 80 + ["user"] * 60, "year": [*films["year"], *[""] * 60]}
-    edges = {"source": ratings["userId"], "source_type": ["user"] * 720, "target": ratings["filmId"], "target_type": ["film"] * 720}
+    nodes = {
+        "id": np.r_[films["filmId"], 1:61],
+        "kind": ["film"] * 80 + ["user"] * 60,
+        "year": [*films["year"], *[""] * 60],
+    }
+    edges = {
+        "source": ratings["userId"],
+        "source_type": ["user"] * 720,
+        "target": ratings["filmId"],
+        "target_type": ["film"] * 720,
+    }
     folder = write_tables(tmp_path / "a", nodes, edges)
-    found = command("train", folder, "--node-type", "kind", "--task", "link", *SMALL, "--out", tmp_path / "run")
+    found = command(
+        "train", folder, "--node-type", "kind", "--task", "link", *SMALL, "--out", tmp_path / "run"
+    )
     assert "from user to film" in found["said"]
     assert "missing" not in found["said"]
     assert len(predictions(tmp_path / "run", folder, "--top-k", 1)["source"]) == 60
@@ -189,7 +242,9 @@ def test_version_2_of_a_run_on_edges_predicts_and_resumes(tmp_path):
     expected, actual = read_table(FIXTURES / "runs/edges-v2-predictions.csv"), predictions(model, data)
     assert actual["part"].tolist() == expected["part"].tolist()
     assert actual["prediction"].astype(float) == pytest.approx(expected["prediction"].astype(float), abs=1e-4)
-    assert command("train", data, "--out", model, "--resume", "--epochs", 6)["loss"] == pytest.approx(@EDGELOSS@, abs=1e-3)
+    assert command("train", data, "--out", model, "--resume", "--epochs", 6)["loss"] == pytest.approx(
+        1.0469, abs=1e-3
+    )
 
 
 def hetero_graph():

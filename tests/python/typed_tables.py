@@ -35,7 +35,9 @@ def films_and_ratings(seed=0, users=60, films=80, each=12):
         chances = np.where(np.arange(1, films + 1) % 4 == one % 4, 20.0, 1.0)
         film += list(1 + random.choice(films, each, replace=False, p=chances / chances.sum()))
     film = np.array(film)
-    stars = np.round(2 + 1.5 * (film % 2) + 0.5 * (film % 4 == user % 4) + random.normal(0, 0.2, len(film)), 1)
+    stars = np.round(
+        2 + 1.5 * (film % 2) + 0.5 * (film % 4 == user % 4) + random.normal(0, 0.2, len(film)), 1
+    )
     when = 1_600_000_000 + 3600 * random.permutation(len(film))
     ids = np.arange(1, films + 1)
     return (
