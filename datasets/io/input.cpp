@@ -152,6 +152,21 @@ std::optional<std::string> Input::find(const std::string& name) const {
   return std::nullopt;
 }
 
+bool is_notice(const std::string& name) {
+  const std::string lower = lower_case(std::filesystem::path(name).filename().native());
+  return lower.starts_with("readme") || lower.starts_with("licen");
+}
+
+std::vector<std::string> Input::top_names() const {
+  std::vector<std::string> top = names_;
+  std::erase_if(top, is_notice);
+  if (top.empty()) return top;
+  // They are sorted, so what the first and the last share, all do.
+  const auto shared = std::ranges::mismatch(top.front(), top.back()).in1 - top.front().begin();
+  std::erase_if(top, [shared](const std::string& name) { return name.find('/', shared) != name.npos; });
+  return top;
+}
+
 std::vector<std::string> Input::stems(const std::vector<std::string_view>& suffixes) const {
   std::vector<std::string> found;
   auto nearest = std::numeric_limits<ptrdiff_t>::max();

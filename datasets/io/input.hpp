@@ -15,6 +15,9 @@ namespace napgnn {
 
 bool ends_with_any_case(std::string_view text, std::string_view suffix);
 
+/// Whether it is a README or a licence.
+bool is_notice(const std::string& name);
+
 /// What the user named as a data set, seen as a list of files, so that no reader cares whether they lie in a
 /// folder or an archive. Names are matched in any letter case, and a gzipped file is seen unpacked, without
 /// its .gz.
@@ -55,6 +58,10 @@ class Input {
 
   /// The entry of names() that spells `name`.
   std::optional<std::string> find(const std::string& name) const;
+
+  /// Those of names() whose folder holds all the others, READMEs and licences aside. A folder of several data
+  /// sets so has none of theirs.
+  std::vector<std::string> top_names() const;
 
   /// For formats whose files are named STEM + suffix. Whether the chosen file, or else any file, has one of
   /// the suffixes.

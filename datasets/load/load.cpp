@@ -46,10 +46,9 @@ void choose_file(Input& input, const Notify& notify) {
   std::vector<std::string> names = input.names();
   const bool lone = names.size() == 1 && !fs::is_directory(input.path());
   std::erase_if(names, [lone](const std::string& name) {
-    const std::string lower = lower_case(fs::path(name).filename().native());
-    const bool archive = lower.ends_with(".zip") || lower.ends_with(".tar") || lower.ends_with(".tgz");
-    return !lone && (lower.starts_with("readme") || lower.starts_with("licen") ||
-                     (!archive && format_by_extension(name) == nullptr));
+    const bool archive = ends_with_any_case(name, ".zip") || ends_with_any_case(name, ".tar") ||
+                         ends_with_any_case(name, ".tgz");
+    return !lone && (is_notice(name) || (!archive && format_by_extension(name) == nullptr));
   });
   const auto is_plain_text = [](const std::string& name) { return ends_with_any_case(name, ".txt"); };
   if (!std::all_of(names.begin(), names.end(), is_plain_text)) std::erase_if(names, is_plain_text);

@@ -156,10 +156,11 @@ class Summarizer {
     for (const Comparison& pair : summary.comparisons) {
       if (std::set{pair.first, pair.second} != std::set<std::string>{best->name, "mlp"}) continue;
       const double gain = pair.first == "mlp" ? -pair.difference.mean : pair.difference.mean;
+      // Validation chose this one pair, so it needs no adjustment for the others.
       const char* const finding = std::isnan(pair.adjusted_p) ? "too few runs to tell whether the graph helps"
-                                  : pair.adjusted_p >= kSignificance ? "no clear gain from the graph"
-                                  : sign_ * gain > 0                 ? "the graph helps"
-                                                                     : "the graph hurts";
+                                  : std::abs(gain) <= pair.difference.margin ? "no clear gain from the graph"
+                                  : sign_ * gain > 0                         ? "the graph helps"
+                                                                             : "the graph hurts";
       return concat(finding, ": ", summary.metric, " of ", best->name,
                     " less that of mlp, which has no edges, is ",
                     interval_text({.mean = gain, .margin = pair.difference.margin}));

@@ -67,10 +67,10 @@ TEST_CASE("what is not a data set of a known version is refused") {
              Mentions("other.h5: it is an HDF5 file, but not a napgnn data set"));
   Hdf5Writer newer(folder / "newer.h5");
   newer.set_text_attribute("/", "format", "napgnn-dataset");
-  newer.set_integer_attribute("/", "version", 2);
+  newer.set_integer_attribute("/", "version", 3);
   newer.commit();
   CHECK_THAT(outcome(folder / "newer.h5"),
-             Mentions("version 2, and this napgnn reads version 1; use a newer"));
+             Mentions("version 3, and this napgnn reads version 2; use a newer"));
   write_file(folder / "text.h5", "some words");
   CHECK_THAT(outcome(folder / "text.h5"), Mentions("not an HDF5 file"));
   write_file(folder / "empty.npz", "");

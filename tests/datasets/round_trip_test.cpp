@@ -185,7 +185,7 @@ TEST_CASE("version 1 of the layout in text and npz files is read") {
   expected.replace(expected.find("{slow"), sorted.size(), sorted);
   CHECK(dump(load_dataset(fixture_path("datasets/v1.graphml"), {})) == expected);
   const TempFolder folder;
-  write_file(folder / "a.gml", "# napgnn-layout-2\ngraph [ node [ id 0 ] ]");
+  write_file(folder / "a.gml", "# napgnn-layout-3\ngraph [ node [ id 0 ] ]");
   CHECK_THROWS_WITH(load_dataset(folder / "a.gml", {}), Mentions("use a newer napgnn"));
 }
 

@@ -61,7 +61,7 @@ def same_data(first, second):
 
 
 @pytest.mark.parametrize(
-    "flags", [[], ["--fanout", 3, "--batch-size", 128, "--epochs", 10], ["--undirected"]]
+    "flags", [[], ["--fanout", 3, "--batch-size", 128, "--epochs", 40], ["--undirected"]]
 )
 def test_labels_of_edges_are_learned_and_never_reach_the_messages(tmp_path, flags):
     nodes, edges = payments()
@@ -129,7 +129,7 @@ def test_no_part_sees_what_comes_after_it(tmp_path, label):
 
     def trained(name, edges):
         folder = write_tables(tmp_path / name, nodes, edges)
-        found = command("train", folder, "--label", label, "--time", "day", *SMALL, "--out", folder / "run")
+        found = command("train", folder, "--label", label, "--time", "day", *SMALL, "--metric", "average_precision", "--out", folder / "run")
         assert command("eval", folder / "run", folder)["val"] == found["val"]
         return found, losses(folder / "run")
 
@@ -282,3 +282,17 @@ def test_reversed_relations_give_away_neither_links_nor_labels():
     links = napgnn.train(data, task="link", relation="user__to__item", **options)
     assert links.results["metrics"]["auc"] == pytest.approx(0.5, abs=0.08)
     assert napgnn.train(data, dim=16, epochs=40).results["test"] == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_folder_of_several_data_sets_is_not_read_as_one_of_them(tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / "triples" / name).mkdir(parents=True)
+        for part in ("train", "test"):
+            (tmp_path / f"triples/{name}/{part}.txt").write_text(f"a\tknows\t{part}\nb\towns\ta\n")
+        (tmp_path / "tables").mkdir(exist_ok=True)
+        write_films(tmp_path / "tables" / name, *films_and_ratings())
+    for kind in ("triples", "tables"):
+        assert "data sets" in refusal("info", tmp_path / kind)
+        shutil.rmtree(tmp_path / kind / "second")
+        (tmp_path / kind / "README.md").write_text("One data set.")
+        assert command("info", tmp_path / kind)["relations"]

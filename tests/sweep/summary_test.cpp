@@ -85,6 +85,17 @@ TEST_CASE("validation alone chooses, and a cell that diverged is passed over") {
   CHECK(summary.comparisons[2].verdict == "no clear difference");
 }
 
+TEST_CASE("whether the graph helps does not depend on how many other aggregators take part") {
+  for (const char* others : {"nap,mlp", "nap,mlp,sum,max,min,mean"}) {
+    const Grid grid({{"aggregator", others}, {"seeds", "3"}});
+    const auto records = made_up(grid, [](Options run, RunRecord& record) {
+      const double gain = run["aggregator"] == "nap" ? 0.08 + 0.02 * std::stod(run["seed"]) : 0;
+      record.scores = {1, 0.5 + gain, 0.5 + gain};
+    });
+    CHECK_THAT(summarize(grid, records).graph_verdict, Mentions("the graph helps"));
+  }
+}
+
 TEST_CASE("each split chooses for itself, and counts once; a lower error wins") {
   const Grid grid({{"aggregator", "sum,nap"}, {"lr", "1,2"}, {"split", "0,1"}, {"seeds", "3"}});
   const auto records = made_up(grid, [](Options run, RunRecord& record) {

@@ -22,7 +22,7 @@ using Json = nlohmann::ordered_json;
 constexpr int64_t kVersion = 1;
 
 std::string find_schema(const Input& input) {
-  for (const std::string& name : input.chosen().empty() ? input.names() : std::vector{input.chosen()}) {
+  for (const std::string& name : input.chosen().empty() ? input.top_names() : std::vector{input.chosen()}) {
     if (lower_case(std::filesystem::path(name).filename().native()) == "schema.json") return name;
   }
   return "";

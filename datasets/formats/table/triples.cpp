@@ -17,7 +17,7 @@ namespace {
 /// has a table of edges, since they then list nodes.
 std::array<std::string, 3> part_files(const Input& input) {
   std::array<std::string, 3> files;
-  for (const std::string& name : input.chosen().empty() ? input.names() : std::vector<std::string>()) {
+  for (const std::string& name : input.chosen().empty() ? input.top_names() : std::vector<std::string>()) {
     const std::filesystem::path path = lower_case(name);
     const std::string stem = path.stem();
     if (stem.find("edge") != stem.npos || stem.find("link") != stem.npos) return {};
