@@ -70,7 +70,7 @@ TEST_CASE("what is not a data set of a known version is refused") {
   newer.set_integer_attribute("/", "version", 3);
   newer.commit();
   CHECK_THAT(outcome(folder / "newer.h5"),
-             Mentions("version 3, and this napgnn reads version 2; use a newer"));
+             Mentions("version 3, and this napgnn reads versions up to 2; use a newer"));
   write_file(folder / "text.h5", "some words");
   CHECK_THAT(outcome(folder / "text.h5"), Mentions("not an HDF5 file"));
   write_file(folder / "empty.npz", "");

@@ -129,7 +129,19 @@ def test_no_part_sees_what_comes_after_it(tmp_path, label):
 
     def trained(name, edges):
         folder = write_tables(tmp_path / name, nodes, edges)
-        found = command("train", folder, "--label", label, "--time", "day", *SMALL, "--metric", "average_precision", "--out", folder / "run")
+        found = command(
+            "train",
+            folder,
+            "--label",
+            label,
+            "--time",
+            "day",
+            *SMALL,
+            "--metric",
+            "average_precision",
+            "--out",
+            folder / "run",
+        )
         assert command("eval", folder / "run", folder)["val"] == found["val"]
         return found, losses(folder / "run")
 
@@ -295,4 +307,4 @@ def test_a_folder_of_several_data_sets_is_not_read_as_one_of_them(tmp_path):
         assert "data sets" in refusal("info", tmp_path / kind)
         shutil.rmtree(tmp_path / kind / "second")
         (tmp_path / kind / "README.md").write_text("One data set.")
-        assert command("info", tmp_path / kind)["relations"]
+        assert command("info", tmp_path / kind)["edges"] == (4 if kind == "triples" else 720)
