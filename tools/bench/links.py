@@ -25,7 +25,7 @@ Table = dict[str, NDArray[Any]]
 NODES, LINKS, RELATIONS, FEATURES = 10_000, 100_000, 24, 16
 BATCHES = 8
 TOLERANCE = 2e-3
-MODEL = "--block plain --norm none --skip none --layers 2 --dim 64 --dropout 0 --clip 0 --lr 0.005"
+MODEL = "--block plain --norm none --skip none --layers 2 --dim 64 --heads 4 --dropout 0 --clip 0 --lr 0.005"
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,10 @@ GraphOptions link_defaults(const Dataset& data, const LinkEncoding& links, int64
   if (links.is_bipartite()) {
     options.dim = 64;
     options.layers = 2;
-    options.lr = 0.01;
-    options.epochs = 25;
+    // With less, some runs never get beyond recommending what is popular.
+    options.skip = plain ? "identity" : "none";
+    options.lr = 0.02;
+    options.epochs = 50;
     options.candidates = 512;
   } else if (links.relations.size() > 1) {
     options.dim = 256;
