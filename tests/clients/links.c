@@ -1,5 +1,5 @@
-/* links MODEL: recommends and scores with tests/fixtures/runs/links-v2, on a graph built by hand. It prints a line
- * "user film score" for the best new film of each user. */
+/* links MODEL: recommends and scores with tests/fixtures/runs/links-v2, on a graph built by hand. It prints a
+ * line "user film score" for the best new film of each user. */
 
 #include <math.h>
 #include <stdio.h>
@@ -25,16 +25,20 @@ int main(int count, char** arguments) {
   napgnn_matrix* again = NULL;
   if (count != 2 || napgnn_model_load(arguments[1], NULL, 1, &model) != NAPGNN_OK) return failed("load");
   if (napgnn_model_level(model) != NAPGNN_PAIRS) return failed("level");
-  if (napgnn_graph_create(5, 3, src, dst, &graph) != NAPGNN_OK || napgnn_graph_set_ids(graph, ids) != NAPGNN_OK ||
+  if (napgnn_graph_create(5, 3, src, dst, &graph) != NAPGNN_OK ||
+      napgnn_graph_set_ids(graph, ids) != NAPGNN_OK ||
       napgnn_graph_set_categories(graph, NAPGNN_NODES, "node_type", types) != NAPGNN_OK ||
       napgnn_graph_set_numbers(graph, NAPGNN_NODES, "film.year", years, 1) != NAPGNN_OK ||
       napgnn_graph_set_categories(graph, NAPGNN_EDGES, "relation", relations) != NAPGNN_OK ||
       napgnn_graph_set_numbers(graph, NAPGNN_EDGES, "rates.stars", stars, 1) != NAPGNN_OK)
     return failed("graph");
   if (napgnn_predict(model, graph, &best) != NAPGNN_WRONG_CALL) return failed("predict");
-  if (napgnn_score_pairs(model, graph, NULL, 1, dst, src, &again) != NAPGNN_WRONG_CALL) return failed("a film as the source");
-  if (napgnn_top_k(model, graph, NULL, 1, &best) != NAPGNN_OK || napgnn_matrix_rows(best) != 2) return failed("top_k");
-  if (napgnn_score_pairs(model, graph, "rates", 2, napgnn_matrix_sources(best), napgnn_matrix_targets(best), &again) != NAPGNN_OK)
+  if (napgnn_score_pairs(model, graph, NULL, 1, dst, src, &again) != NAPGNN_WRONG_CALL)
+    return failed("a film as the source");
+  if (napgnn_top_k(model, graph, NULL, 1, &best) != NAPGNN_OK || napgnn_matrix_rows(best) != 2)
+    return failed("top_k");
+  if (napgnn_score_pairs(model, graph, "rates", 2, napgnn_matrix_sources(best), napgnn_matrix_targets(best),
+                         &again) != NAPGNN_OK)
     return failed("score_pairs");
   for (int row = 0; row < 2; ++row) {
     const float score = napgnn_matrix_values(best)[row];

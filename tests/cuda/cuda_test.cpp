@@ -258,7 +258,8 @@ TEST_CASE("links and labels of edges train and score as on the CPU") {
     const Options settings = overlay(overlay(small_model(), {{"steps", "2"}, {"batch_size", "16"}}), own);
     const auto run = [&](const std::shared_ptr<Backend>& backend) {
       return train(links ? *make_link_task(*backend, two_cliques(true), settings, ignore_note)
-                         : *make_graph_task(*backend, two_cliques(false), settings, ignore_note), {});
+                         : *make_graph_task(*backend, two_cliques(false), settings, ignore_note),
+                   {});
     };
     const RunResult actual = run(make_cuda_backend());
     const RunResult expected = run(make_cpu_backend(1));

@@ -32,7 +32,9 @@ struct Case {
   /// nodes[sender] + the edge's features
   Matrix messages(const Matrix& nodes, const Matrix& rows) const {
     if (types == 0) return reference::at_senders(edges, nodes, rows);
-    return reference::at_senders(edges, nodes, tabulate(edges.size(), rows.cols, [&](int64_t e, int64_t c) { return rows(type_of(e), c); }));
+    return reference::at_senders(edges, nodes, tabulate(edges.size(), rows.cols, [&](int64_t e, int64_t c) {
+                                   return rows(type_of(e), c);
+                                 }));
   }
 
   int64_t width() const { return heads * head_width; }
@@ -88,22 +90,22 @@ void compare_pool(Backend& backend, Reducer reducer, const Case& c, bool with_ti
   };
   const bool segments = c.entry == Entry::kSegments;
   const Graph graph = graph_of(backend, c);
-  compare(
-      backend,
-      {.name = c.name(),
-       .inputs = {draw(!segments, c.edges.num_senders, c.width()),
-                  draw(c.features, c.feature_rows(), c.width()), constant(draw(c.weights, c.edges.size(), 1))},
-       .operation =
-           [&](const Tensors& in) {
-             return segments ? segment_pool(graph, reducer, in[1], in[2])
-                             : pool(graph, reducer, in[0], c.edge_data(graph, in[1], in[2]));
-           },
-       .reference =
-           [&](const Matrices& in) {
-             const Matrix messages = segments ? in[1] : c.messages(in[0], in[1]);
-             return reference::segment_pool(c.edges, reducer, reference::weighted(messages, in[2]));
-           },
-       .smooth = !with_ties});
+  compare(backend, {.name = c.name(),
+                    .inputs = {draw(!segments, c.edges.num_senders, c.width()),
+                               draw(c.features, c.feature_rows(), c.width()),
+                               constant(draw(c.weights, c.edges.size(), 1))},
+                    .operation =
+                        [&](const Tensors& in) {
+                          return segments ? segment_pool(graph, reducer, in[1], in[2])
+                                          : pool(graph, reducer, in[0], c.edge_data(graph, in[1], in[2]));
+                        },
+                    .reference =
+                        [&](const Matrices& in) {
+                          const Matrix messages = segments ? in[1] : c.messages(in[0], in[1]);
+                          return reference::segment_pool(c.edges, reducer,
+                                                         reference::weighted(messages, in[2]));
+                        },
+                    .smooth = !with_ties});
 }
 
 void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
@@ -122,17 +124,18 @@ void compare_attention(Backend& backend, Weighting weighting, const Case& c) {
   const auto operation = [&](const Tensors& in) {
     const AttentionOptions options = {
         .weighting = weighting, .heads = c.heads, .epsilon = kEpsilon, .gain = in[kGain], .bias = in[kBias]};
-    if (nodes) return attention(graph, in[kQ], in[kK], in[kV], options, c.edge_data(graph, in[kFeatures], in[kWeights]));
-    if (in[kQkv]) return packed_attention(graph, in[kQkv], options, c.edge_data(graph, in[kFeatures], in[kWeights]));
+    if (nodes)
+      return attention(graph, in[kQ], in[kK], in[kV], options,
+                       c.edge_data(graph, in[kFeatures], in[kWeights]));
+    if (in[kQkv])
+      return packed_attention(graph, in[kQkv], options, c.edge_data(graph, in[kFeatures], in[kWeights]));
     return segment_attention(graph, in[kLogits], in[kFeatures], options, in[kWeights]);
   };
   const auto plain = [&](const Matrices& in) {
     const auto part = [&](Argument which) {
       return nodes ? in[which] : reference::columns(in[kQkv], which * width, width);
     };
-    const auto per_edge = [&](Argument which) {
-      return c.messages(part(which), in[kFeatures]);
-    };
+    const auto per_edge = [&](Argument which) { return c.messages(part(which), in[kFeatures]); };
     const Matrix logits =
         in[kLogits] ? in[kLogits] : reference::logits(c.edges, part(kQ), per_edge(kK), c.heads);
     const Matrix messages = reference::weighted(in[kLogits] ? in[kFeatures] : per_edge(kV), in[kWeights]);
@@ -157,7 +160,8 @@ void compare_variance(Backend& backend, const Case& c) {
   Random random(c.width());
   const Graph graph = c.edges.on(backend);
   const auto operation = [&](const Tensors& in) {
-    return pool_variance(graph, in[0], c.edge_data(graph, in[1], in[2]), pool(graph, Reducer::kMean, in[0], c.edge_data(graph, in[1], in[2])));
+    return pool_variance(graph, in[0], c.edge_data(graph, in[1], in[2]),
+                         pool(graph, Reducer::kMean, in[0], c.edge_data(graph, in[1], in[2])));
   };
   const auto plain = [&](const Matrices& in) {
     Matrix squares = reference::weighted(c.messages(in[0], in[1]), in[2]);
@@ -178,14 +182,14 @@ void compare_gatv2(Backend& backend, const Case& c) {
   Random random(c.width());
   const Graph graph = c.edges.on(backend);
   const auto operation = [&](const Tensors& in) {
-    const Tensor logits =
-        pair_logits(graph, in[kReceivers], in[kSenders], c.edge_data(graph, in[kFeatures]), in[kDirection], c.heads);
+    const Tensor logits = pair_logits(graph, in[kReceivers], in[kSenders], c.edge_data(graph, in[kFeatures]),
+                                      in[kDirection], c.heads);
     return attention_with_logits(graph, logits, in[kSenders],
                                  {.weighting = Weighting::kSoftmax, .heads = c.heads}, in[kWeights]);
   };
   const auto plain = [&](const Matrices& in) {
-    Matrix pairs = reference::add(at_receivers(c.edges, in[kReceivers]),
-                                  c.messages(in[kSenders], in[kFeatures]));
+    Matrix pairs =
+        reference::add(at_receivers(c.edges, in[kReceivers]), c.messages(in[kSenders], in[kFeatures]));
     for (Real& value : pairs.values) value = value.value < 0 ? value * 0.2 : value;
     const Matrix directions = tabulate(c.edges.num_receivers, c.width(),
                                        [&](int64_t, int64_t column) { return in[kDirection](0, column); });

@@ -18,7 +18,8 @@ std::vector<std::vector<float>> outcome_of(const Block& block, const Parameters&
   const Tensor out = block.forward(x, batch, pass);
   tape.backward(out, constant(normal_input(random, out.rows(), out.cols())).on(out.backend()));
   std::vector<std::vector<float>> all = {out.to_host()};
-  for (const Parameter& parameter : parameters.list()) all.push_back(parameter.value.gradient().take().to_host());
+  for (const Parameter& parameter : parameters.list())
+    all.push_back(parameter.value.gradient().take().to_host());
   return all;
 }
 
@@ -38,12 +39,15 @@ void check_types_equal_rows(Backend& backend) {
   for (const Aggregator& aggregator : aggregators()) {
     if (!aggregator.takes_edge_inputs) continue;
     Parameters parameters(backend, 1);
-    const auto block = make_block(aggregator, parameters, "", {.dim = 8, .heads = 2, .epsilon = 0.1F, .bias_init = 1, .edge_inputs = {2, 0}});
+    const auto block =
+        make_block(aggregator, parameters, "",
+                   {.dim = 8, .heads = 2, .epsilon = 0.1F, .bias_init = 1, .edge_inputs = {2, 0}});
     const Tensor x = parameters.matrix("x", edges.num_senders, 8, 1);
     const auto expected = outcome_of(*block, parameters, x, by_row);
     const auto actual = outcome_of(*block, parameters, x, by_type);
     for (size_t i = 0; i < expected.size(); ++i)
-      expect_close(concat(aggregator.name, ", result ", i), actual[i], {expected[i].begin(), expected[i].end()}, 2e-4);
+      expect_close(concat(aggregator.name, ", result ", i), actual[i],
+                   {expected[i].begin(), expected[i].end()}, 2e-4);
   }
 }
 
@@ -58,14 +62,16 @@ void check_link_decoder(Backend& backend) {
     return tabulate(pairs.size(), 1, [&](int64_t e, int64_t /*column*/) {
       Real sum = weights.at("decoder.bias")(0, 0);
       for (int64_t c = 0; c < 4; ++c) {
-        const Real query = weights.at("nodes")(pairs.src[e], c) * weights.at("decoder.gains")(relations[e], c) +
-                           weights.at("decoder.offsets")(relations[e], c);
+        const Real query =
+            weights.at("nodes")(pairs.src[e], c) * weights.at("decoder.gains")(relations[e], c) +
+            weights.at("decoder.offsets")(relations[e], c);
         sum = sum + query * weights.at("nodes")(pairs.dst[e], c);
       }
       return sum;
     });
   };
-  compare_model("the dot decoder", parameters.list(), [&] { return decoder(nodes, {}, batch); }, formula, 1e-4);
+  compare_model(
+      "the dot decoder", parameters.list(), [&] { return decoder(nodes, {}, batch); }, formula, 1e-4);
 }
 
 void check_edge_decoder(Backend& backend) {
@@ -75,24 +81,30 @@ void check_edge_decoder(Backend& backend) {
   const Tensor nodes = parameters.matrix("nodes", 5, 3, 1);
   const PairBatch batch = {pairs.on(backend), {parameters.matrix("own", pairs.size(), 1, 1)}};
   const auto formula = [&](const Weights& weights) {
-    const auto weight = [&](const char* name, int64_t row, int64_t column) { return weights.at(concat("decoder.", name))(row, column); };
+    const auto weight = [&](const char* name, int64_t row, int64_t column) {
+      return weights.at(concat("decoder.", name))(row, column);
+    };
     return tabulate(pairs.size(), 3, [&](int64_t e, int64_t out) {
-      Real sum = weight("product.bias", 0, out) + weight("edge.bias", 0, out) + weight("edge.weight", out, 0) * weights.at("own")(e, 0);
+      Real sum = weight("product.bias", 0, out) + weight("edge.bias", 0, out) +
+                 weight("edge.weight", out, 0) * weights.at("own")(e, 0);
       for (int64_t c = 0; c < 3; ++c) {
         const Real source = weights.at("nodes")(pairs.src[e], c);
         const Real target = weights.at("nodes")(pairs.dst[e], c);
-        sum = sum + weight("source.weight", out, c) * source + weight("target.weight", out, c) * target + weight("product.weight", out, c) * source * target;
+        sum = sum + weight("source.weight", out, c) * source + weight("target.weight", out, c) * target +
+              weight("product.weight", out, c) * source * target;
       }
       return sum.value > 0 ? sum : sum * 0.;
     });
   };
-  compare_model("the edge decoder", parameters.list(), [&] { return decoder(nodes, batch); }, formula, 1e-4);
+  compare_model(
+      "the edge decoder", parameters.list(), [&] { return decoder(nodes, batch); }, formula, 1e-4);
 }
 
 }  // namespace
 
 void add_link_checks(Suite& suite) {
-  suite.push_back({"every aggregator reads edges by type as it reads them row by row", check_types_equal_rows});
+  suite.push_back(
+      {"every aggregator reads edges by type as it reads them row by row", check_types_equal_rows});
   suite.push_back({"the link decoder follows its formula", check_link_decoder});
   suite.push_back({"the edge decoder follows its formula", check_edge_decoder});
 }

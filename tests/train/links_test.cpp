@@ -76,12 +76,16 @@ TEST_CASE("a step on a typed graph holds no row for each edge, with any aggregat
   }
   Dataset data = Dataset::of_edges(kNodes, src, dst);
   data.edge_columns.push_back(Column::of_text("relation", Role::kType, relations));
-  data.node_columns.push_back(Column::of_text("y", Role::kLabel, {relations.begin(), relations.begin() + kNodes}));
+  data.node_columns.push_back(
+      Column::of_text("y", Role::kLabel, {relations.begin(), relations.begin() + kNodes}));
   for (const Aggregator& aggregator : aggregators()) {
     if (aggregator.holds_edge_rows) continue;
     CAPTURE(aggregator.name);
     const std::shared_ptr<Backend> backend = make_cpu_backend(1);
-    const auto task = make_graph_task(*backend, data, {{"aggregator", aggregator.name}, {"dim", concat(kDim)}, {"layers", "1"}, {"heads", "1"}}, ignore_note);
+    const auto task = make_graph_task(
+        *backend, data,
+        {{"aggregator", aggregator.name}, {"dim", concat(kDim)}, {"layers", "1"}, {"heads", "1"}},
+        ignore_note);
     task->load_batch(0);
     Tape tape;
     tape.backward(task->loss(0));

@@ -11,7 +11,8 @@ namespace napgnn::test {
 /// x.
 Dataset ring_graphs(int64_t count, Level level, Answer answer, uint64_t seed = 1);
 
-/// One graph of two cliques with a few edges missing. They have a `relation` of two types, and a label `long`.
+/// One graph of two cliques with a few edges missing. They have a `relation` of two types, and a label
+/// `long`.
 Dataset two_cliques(bool for_links);
 
 inline void ignore_note(const std::string& /*note*/) {}
