@@ -308,3 +308,24 @@ def test_a_folder_of_several_data_sets_is_not_read_as_one_of_them(tmp_path):
         shutil.rmtree(tmp_path / kind / "second")
         (tmp_path / kind / "README.md").write_text("One data set.")
         assert command("info", tmp_path / kind)["edges"] == (4 if kind == "triples" else 720)
+
+
+@pytest.mark.parametrize("holder", ["nodes", "edges"])
+def test_a_table_that_is_read_twice_gives_away_no_link(tmp_path, holder):
+    random, cards = np.random.default_rng(0), np.array([f"c{i}" for i in range(400)])
+    shops, devices = (np.char.mod(form, random.integers(8, size=400)) for form in ("s%d", "d%d"))
+    rows = {"file": "payments.csv", "source": ["card", "card"]}
+    schema = {
+        "nodes": {"card": {}, "shop": {}, "device": {}},
+        "edges": {"pays": rows | {"target": ["shop", "shop"]}},
+    }
+    if holder == "nodes":
+        schema["nodes"]["card"] = {"file": "payments.csv", "id": "card"}
+    else:
+        schema["edges"]["uses"] = rows | {"target": ["device", "device"]}
+    write(tmp_path / "data/payments.csv", {"card": cards, "shop": shops, "device": devices})
+    (tmp_path / "data/schema.json").write_text(json.dumps(schema))
+    command("convert", tmp_path / "data", tmp_path / "data.h5")
+    for data in ("data", "data.h5"):
+        found = command("train", tmp_path / data, "--task", "link", "--relation", "pays", "--metric", "auc")
+        assert found["test"] == pytest.approx(0.5, abs=0.15)

@@ -21,8 +21,11 @@ using Json = nlohmann::ordered_json;
 
 constexpr int64_t kVersion = 1;
 
+/// At the top, or else in a folder of a collection, which is then refused.
 std::string find_schema(const Input& input) {
-  for (const std::string& name : input.chosen().empty() ? input.top_names() : std::vector{input.chosen()}) {
+  const std::vector<std::string> top =
+      input.chosen().empty() ? input.top_names() : std::vector{input.chosen()};
+  for (const std::string& name : top.empty() ? input.names() : top) {
     if (lower_case(std::filesystem::path(name).filename().native()) == "schema.json") return name;
   }
   return "";
@@ -34,7 +37,24 @@ struct Block {
   std::vector<Column> columns;
   int64_t listed = 0;  ///< The rows that the columns have.
   int64_t size = 0;
+  std::string file;
+  std::vector<std::string> end_columns;  ///< Of a relation.
 };
+
+/// A table may hold several relations, or nodes and a relation. As an input, a column of ends would give away
+/// the held-out links.
+void leave_out_ends(const Block& relation, std::vector<Block>& blocks) {
+  for (Block& block : blocks) {
+    if (block.file != relation.file) continue;
+    for (const std::string& name : relation.end_columns) {
+      Column* const column = find_column(block.columns, name);
+      if (column == nullptr) continue;
+      column->role = Role::kAttribute;
+      column->role_is_guess = false;
+      column->remark = concat("an end of the relation '", relation.name, "'");
+    }
+  }
+}
 
 /// Each table's columns over all rows, under TYPE.COLUMN, after a column of the types.
 std::vector<Column> joined_columns(std::vector<Block> blocks, const char* type_name) {
@@ -78,6 +98,10 @@ class Reader {
     if (!schema.value("directed", Json(true)).is_boolean()) fail(place_, "'directed' must be true or false");
     for (const auto& [name, entry] : members(schema, "nodes")) read_nodes(name, entry);
     for (const auto& [name, entry] : members(schema, "edges")) read_edges(name, entry);
+    for (const Block& relation : edges_) {
+      leave_out_ends(relation, nodes_);
+      leave_out_ends(relation, edges_);
+    }
 
     Dataset data = {.directed = schema.value("directed", true)};
     std::vector<int32_t> firsts;
@@ -99,7 +123,6 @@ class Reader {
 
  private:
   struct NodeType {
-    std::string file;
     std::vector<std::string> ids;
     std::unordered_map<std::string, int32_t> places;
 
@@ -174,12 +197,12 @@ class Reader {
     Block& block = nodes_.emplace_back(Block{name});
     NodeType& type = types_.emplace_back();
     if (!entry.contains("file")) return;
-    type.file = find_file(entry, what);
+    block.file = find_file(entry, what);
     ReadOptions options = options_for("node", name);
     options.id_column = entry.contains("id") ? text(entry.at("id"), "the id of " + what) : "id";
     Dataset table = {.node_offsets = {0, 0}, .edge_offsets = {0, 0}};
-    block.columns = join_node_table(table, open_table(input_, type.file), options, notify_);
-    guess_roles(block.columns, false, input_.place(type.file), notify_);
+    block.columns = join_node_table(table, open_table(input_, block.file), options, notify_);
+    guess_roles(block.columns, false, input_.place(block.file), notify_);
     block.listed = table.num_nodes();
     for (int64_t node = 0; node < table.num_nodes(); ++node) type.place_of(id_at(table.node_ids, node));
   }
@@ -206,7 +229,7 @@ class Reader {
     const std::string file = find_file(entry, what);
     Dataset table = read_edge_table(open_table(input_, file), true, options, notify_);
     // The other columns of a table of nodes are about the nodes.
-    if (std::ranges::count(types_, file, &NodeType::file) > 0) table.edge_columns.clear();
+    if (std::ranges::count(nodes_, file, &Block::file) > 0) table.edge_columns.clear();
     guess_roles(table.edge_columns, false, input_.place(file), notify_);
     std::vector<std::string> strangers;
     int64_t rows_with_strangers = 0;
@@ -215,7 +238,7 @@ class Reader {
       const auto node_of = [&](int32_t type, int32_t node) {
         const size_t before = types_[type].ids.size();
         const int32_t place = types_[type].place_of(id_at(table.node_ids, node));
-        if (types_[type].file.empty() || place < nodes_[type].listed) return Node(type, place);
+        if (nodes_[type].file.empty() || place < nodes_[type].listed) return Node(type, place);
         is_strange = true;
         if (types_[type].ids.size() > before)
           strangers.push_back(concat(nodes_[type].name, " ", excerpt(types_[type].ids[place])));
@@ -234,7 +257,8 @@ class Reader {
                      " with a node that its type's table lacks; such nodes are added with missing values",
                      examples));
     }
-    edges_.push_back({name, std::move(table.edge_columns), table.num_edges(), table.num_edges()});
+    edges_.push_back(
+        {name, std::move(table.edge_columns), table.num_edges(), table.num_edges(), file, options.endpoints});
   }
 
   const Input& input_;
@@ -258,7 +282,11 @@ Format format() {
            (start.find("node") != start.npos || start.find("edge") != start.npos);
   };
   const auto read = [](const Input& input, const ReadOptions& options, const Notify& notify) {
-    if (find_schema(input).empty()) fail(input.path().string(), "it holds no schema.json");
+    const std::filesystem::path name = find_schema(input);
+    if (name.empty()) fail(input.path().string(), "it holds no schema.json");
+    if (input.chosen().empty() && input.top_names().empty())
+      fail(input.path().string(), "it holds several data sets; name one, such as ",
+           name.parent_path().string());
     return Reader(input, options, notify).read();
   };
   return {"schema", recognises, read, {}};
