@@ -80,11 +80,11 @@ class ZerosLayer final : public Block {
  public:
   ZerosLayer(Parameters& parameters, const std::string& prefix, const BlockConfig& config)
       : heads_(config.heads),
-        query_(parameters, prefix + "query", config.dim, config.dim),
-        key_(parameters, prefix + "key", config.dim, config.dim),
+        query_(parameters, prefix + "query", config.dim, config.dim, kAligned),
+        key_(parameters, prefix + "key", config.dim, config.dim, kAligned),
         value_(parameters, prefix + "value", config.dim, config.dim),
         probe_(parameters, prefix + "u", config.dim, config.dim),
-        gates_(parameters, prefix + "gates", config.dim, 3 * config.heads),
+        gates_(parameters, prefix + "gates", config.dim, 3 * config.heads, kAligned),
         edge_(parameters, prefix + "edge", config.edge_inputs, config.dim, Section::kEdgeInput),
         prior_(parameters.constant(prefix + "mu", config.dim, 0)),
         log_strength_(parameters.constant(prefix + "log_tau", config.heads, 0)) {}
@@ -106,6 +106,10 @@ class ZerosLayer final : public Block {
   }
 
  private:
+  /// Gates and cosines then start positive. Around 0 their product has a random sign on each edge, which the
+  /// norm magnifies, and under strong dropout the layer never leaves that state.
+  static constexpr Linear::StartingBias kAligned = {1};
+
   Tensor logits(const Graph& graph, const Tensor& x) const {
     const int64_t width = x.cols() / heads_;
     const Tensor probes = probe_(x);

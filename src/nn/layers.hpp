@@ -31,6 +31,12 @@ class Linear {
          Section section = Section::kBody)
       : weight_(parameters.matrix(name + ".weight", out, in, in, section)),
         bias_(parameters.vector(name + ".bias", out, in, section)) {}
+  struct StartingBias {
+    float value;
+  };
+  Linear(Parameters& parameters, const std::string& name, int64_t in, int64_t out, StartingBias bias)
+      : weight_(parameters.matrix(name + ".weight", out, in, in)),
+        bias_(parameters.constant(name + ".bias", out, bias.value)) {}
 
   Tensor operator()(const Tensor& x) const { return linear(x, weight_, bias_); }
   /// This layer and then `steps`, for chain_rows().

@@ -9,6 +9,7 @@ import napgnn
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 BUILD = Path(os.environ.get("NAPGNN_BUILD", ROOT / "build"))
+SHARED = Path(os.environ.get("NAPGNN_TEST_DATA", "absent")) / "data"
 
 
 def run(*words):

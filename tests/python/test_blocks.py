@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
+from samples import SHARED
 from safetensors.torch import load_file
 from torch_geometric.nn import GCNConv, SAGEConv
 from torch_geometric.utils import add_self_loops
@@ -130,6 +131,11 @@ def test_defaults_follow_the_training_labels_and_the_inputs():
         assert chosen(large, **flags)["block"] == "paper"
     with pytest.raises(napgnn.UsageError, match="--norm needs --block plain"):
         chosen(large, block="paper", norm="layer")
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs NAPGNN_TEST_DATA")
+def test_zeros_learns_under_the_strong_dropout_for_few_labels():
+    assert napgnn.train(SHARED / "planetoid/cora", aggregator="zeros").results["val"] > 0.75
 
 
 @pytest.mark.parametrize("aggregator", ["nap", "affine"])

@@ -1,12 +1,10 @@
 """Link prediction, through the command and the module."""
 
-import os
-import pathlib
 import shutil
 
 import numpy as np
 import pytest
-from samples import BUILD, FIXTURES, run
+from samples import BUILD, FIXTURES, SHARED, run
 from tables import command, predictions, read_table, refusal, rows_of
 from typed_tables import SMALL, communities, films_and_ratings, losses, weights, write, write_films
 
@@ -14,7 +12,6 @@ import napgnn
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 LINK = ("--task", "link", *SMALL)
-SHARED = pathlib.Path(os.environ.get("NAPGNN_TEST_DATA", "absent")) / "data"
 
 
 def pair_scores(model, data, pairs, folder):
