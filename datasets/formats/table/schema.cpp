@@ -165,7 +165,8 @@ class Reader {
   }
 
   std::string text(const Json& value, const std::string& what) const {
-    if (!value.is_string() || value == "") fail(place_, what, " must be a name, in quotes");
+    if (!value.is_string() || value.get_ref<const std::string&>().empty())
+      fail(place_, what, " must be a name, in quotes");
     return value;
   }
 

@@ -36,7 +36,9 @@ class RelatedLinks final : public LinkScorer {
     std::vector<float> all;
     for (const Link& pair : pairs) {
       float& best = all.emplace_back();
-      for (const int32_t& sender : std::ranges::equal_range(graph_.senders(pair.source), pair.target))
+      const std::span<const int32_t> senders = graph_.senders(pair.source);
+      const auto found = std::equal_range(senders.begin(), senders.end(), pair.target);
+      for (const int32_t& sender : std::span(found.first, found.second))
         best = std::max(best, log_odds(&sender - graph_.data().src.data(), pair.relation));
     }
     return all;

@@ -67,7 +67,8 @@ void find_mirrors(const Dataset& data, LinkEncoding& links) {
   for (int64_t e = 0; e < data.num_edges(); ++e) ++sizes[type_at(relations, e)];
   auto counts = count_reverses(data, *relations);
   std::vector<std::string> names = names_of(links.relations);
-  std::ranges::stable_partition(names, [](const std::string& name) { return !name.starts_with("rev_"); });
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return !name.starts_with("rev_"); });
   for (const std::string& name : names) {
     if (std::ranges::count(links.mirrors, name) > 0) continue;
     for (const std::string& other : relations->categories) {
