@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 import torch
-from samples import SHARED
 from safetensors.torch import load_file
+from samples import SHARED
 from torch_geometric.nn import GCNConv, SAGEConv
 from torch_geometric.utils import add_self_loops
 
