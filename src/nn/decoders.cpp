@@ -3,7 +3,9 @@
 #include "core/fail.hpp"
 #include "ops/edges.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/head_products.hpp"
 #include "ops/pooling.hpp"
+#include "ops/tape.hpp"
 
 namespace napgnn {
 
@@ -78,15 +80,22 @@ Tensor LinkDecoder::as_neighbors(const Tensor& nodes) const {
 }
 
 Tensor LinkDecoder::operator()(const Tensor& nodes, const Tensor& neighbors, const PairBatch& pairs) const {
-  const Tensor sources = queries(from_senders(pairs.ends, nodes), pairs.relations);
-  const Tensor terms = multiply(sources, from_receivers(pairs.ends, nodes));
-  const auto dots = [&] { return linear(terms, Tensor::filled(nodes.backend(), 1, nodes.cols(), 1), bias_); };
+  const auto terms = [&] {
+    const Tensor sources = queries(from_senders(pairs.ends, nodes), pairs.relations);
+    return multiply(sources, from_receivers(pairs.ends, nodes));
+  };
+  const auto dots = [&] {
+    // edge_dots() is quicker, but its last bits depend on the other pairs, which would break ties in a
+    // ranking.
+    const Tensor parts = gains_ || !tape_is_open() ? terms() : edge_dots(pairs.ends, nodes, nodes, 1);
+    return linear(parts, Tensor::filled(nodes.backend(), 1, parts.cols(), 1), bias_);
+  };
   if (!neighbors) return dots();
   if (!pairs.common) fail("LinkDecoder", "the pairs' common neighbours are absent");
   if (product_ && sum_ && last_) {
     const Tensor of_neighbors = (*sum_)(pool(*pairs.common, Reducer::kSum, neighbors));
     return (*last_)(
-        chain_rows(terms, {product_->then({.activation = Activation::kRelu, .residual = of_neighbors})}));
+        chain_rows(terms(), {product_->then({.activation = Activation::kRelu, .residual = of_neighbors})}));
   }
   const Tensor sums = pool(*pairs.common, Reducer::kSum, neighbors, {.weights = pairs.common_weights});
   const Tensor votes = linear(hyperbolic_tangent(sums), votes_);

@@ -1,5 +1,6 @@
 #include "ops/graph.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <mutex>
 
@@ -12,7 +13,9 @@ void check_ends(const char* end, std::span<const int32_t> indices, int64_t count
   if (count < 0 || count > std::numeric_limits<int32_t>::max()) {
     fail("Graph", count, " ", end, "s; expected 0 to ", std::numeric_limits<int32_t>::max());
   }
-  for (size_t edge = 0; edge < indices.size(); ++edge) {
+  uint32_t largest = 0;  // A loop with no exit is vectorised. A negative index wraps round.
+  for (const int32_t index : indices) largest = std::max(largest, static_cast<uint32_t>(index));
+  for (size_t edge = 0; largest >= count && edge < indices.size(); ++edge) {
     if (indices[edge] < 0 || indices[edge] >= count) {
       fail("Graph", "edge ", edge, " has ", end, " ", indices[edge], "; there are ", count, ", from 0");
     }

@@ -48,11 +48,11 @@ Neighborhoods::Neighborhoods(const EncodedGraphs& graphs)
 
 void Neighborhoods::hide(std::span<const int64_t> edges) {
   is_hidden_.resize(graphs_.data().num_edges());
-  for (const int64_t edge : hidden_) is_hidden_[edge] = false;
+  for (const int64_t edge : hidden_) is_hidden_[edge] = 0;
   hidden_.clear();
   for (const int64_t edge : edges) {
-    if (!is_hidden_[edge]) hidden_.push_back(edge);
-    is_hidden_[edge] = true;
+    if (is_hidden_[edge] == 0) hidden_.push_back(edge);
+    is_hidden_[edge] = 1;
   }
 }
 
@@ -76,12 +76,16 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
         factor =
             std::pow(static_cast<float>(degree(node)) / static_cast<float>(sampling.fanout), sampling.growth);
     } else {
-      for (int64_t e = offsets_[node]; e < offsets_[node + 1]; ++e) edges.push_back(e);
+      edges.resize(edges.size() + degree(node));
+      std::iota(edges.end() - degree(node), edges.end(), offsets_[node]);
     }
     if (!hidden_.empty()) {
-      edges.erase(std::remove_if(edges.begin() + std::ssize(part.dst), edges.end(),
-                                 [&](int64_t e) { return is_hidden_[e]; }),
-                  edges.end());
+      size_t kept = part.dst.size();
+      for (size_t i = kept; i < edges.size(); ++i) {  // With no branch, since the hidden ones are random.
+        edges[kept] = edges[i];
+        kept += 1 - is_hidden_[edges[i]];
+      }
+      edges.resize(kept);
     }
     part.dst.resize(edges.size(), place);
     if (part.weights) part.weights->resize(edges.size(), factor);
@@ -110,7 +114,9 @@ GraphPart Neighborhoods::part_for(std::vector<int64_t>& nodes, const Sampling& s
     part.degrees.edges[i] = static_cast<float>(degree(nodes[i]));
     part.degrees.weights[i] = !weight_sums_ ? part.degrees.edges[i] : weight_sums_[nodes[i]];
   }
-  for (const int64_t edge : hidden_) {
+  for (size_t i = 0; i < hidden_.size(); ++i) {
+    if (i + kLookAhead < hidden_.size()) __builtin_prefetch(&graphs_.data().dst[hidden_[i + kLookAhead]]);
+    const int64_t edge = hidden_[i];
     const int32_t place = places_[graphs_.data().dst[edge]];
     if (place == kNoPlace) continue;
     part.degrees.edges[place] -= 1;

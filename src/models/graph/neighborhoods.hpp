@@ -36,7 +36,7 @@ class Neighborhoods {
 
   /// Leaves these edges, and no others, out of the parts from now on.
   void hide(std::span<const int64_t> edges);
-  bool is_hidden(int64_t edge) const { return !hidden_.empty() && is_hidden_[edge]; }
+  bool is_hidden(int64_t edge) const { return !hidden_.empty() && is_hidden_[edge] != 0; }
 
   /// `nodes` are the distinct receivers. The senders that are not among them are appended. With `receivers`,
   /// only the first so many are receivers.
@@ -49,7 +49,7 @@ class Neighborhoods {
   std::shared_ptr<float[]> weight_sums_;  ///< Null without weights.
   std::vector<int32_t> places_;           ///< Each node's place in `nodes`, during a call.
   std::vector<int64_t> hidden_;
-  std::vector<bool> is_hidden_;
+  std::vector<uint8_t> is_hidden_;
 };
 
 }  // namespace napgnn

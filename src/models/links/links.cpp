@@ -1,8 +1,10 @@
 #include "models/links/links.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "core/names.hpp"
+#include "core/random.hpp"
 #include "core/text.hpp"
 #include "datasets/graph/edge_order.hpp"
 #include "datasets/graph/edge_transforms.hpp"
@@ -93,6 +95,14 @@ KnownLinks::KnownLinks(std::span<const Link> links, const LinkEncoding& encoding
   for (Link& link : links_) link.relation %= relations_;
   std::ranges::sort(links_, {},
                     [](const Link& link) { return std::tuple(link.relation, link.source, link.target); });
+  constexpr size_t kMarksALink = 16;
+  marks_.resize(std::bit_ceil(kMarksALink * links_.size()));
+  for (const Link& link : links_) marks_[mark_of(link)] = true;
+}
+
+size_t KnownLinks::mark_of(const Link& link) const {
+  const uint64_t ends = static_cast<uint64_t>(link.source) << 32 | static_cast<uint32_t>(link.target);
+  return random_word(ends, link.relation % relations_) & (marks_.size() - 1);
 }
 
 std::span<const Link> KnownLinks::from(int32_t source, int32_t relation) const {
@@ -104,7 +114,8 @@ std::span<const Link> KnownLinks::from(int32_t source, int32_t relation) const {
 }
 
 bool KnownLinks::contains(const Link& link) const {
-  return std::ranges::binary_search(from(link.source, link.relation), link.target, {}, &Link::target);
+  return marks_[mark_of(link)] &&
+         std::ranges::binary_search(from(link.source, link.relation), link.target, {}, &Link::target);
 }
 
 }  // namespace napgnn

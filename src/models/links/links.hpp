@@ -48,8 +48,11 @@ class KnownLinks {
   bool contains(const Link& link) const;
 
  private:
+  size_t mark_of(const Link& link) const;
+
   int32_t relations_;  ///< Those that differ: undirected ones are their own reverses.
   std::vector<Link> links_;
+  std::vector<bool> marks_;  ///< A Bloom filter, which spares most random pairs a search's cache misses.
 };
 
 }  // namespace napgnn

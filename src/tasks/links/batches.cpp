@@ -12,19 +12,22 @@ namespace napgnn {
 
 LinkBatches::LinkBatches(const GraphModel& model, LinkGraph& graph, std::vector<Link> links,
                          bool hides_reverses, const GraphOptions& options)
-    : model_(model),
-      graph_(graph),
-      links_(std::move(links)),
-      hides_reverses_(hides_reverses),
-      options_(options) {
+    : model_(model), graph_(graph), links_(std::move(links)), options_(options) {
+  for (const Link& link : links_) {
+    graph.append_edges_of(link, hides_reverses, edges_);
+    edge_offsets_.push_back(std::ssize(edges_));
+  }
   if (options.fanout > 0)
     sampler_.emplace(graph.inputs(), model.network().config(), options.fanout, options.seed);
 }
 
-std::span<const Link> LinkBatches::members(int64_t step) {
+std::span<const int64_t> LinkBatches::members(int64_t step) {
   const int64_t epoch = step / steps_per_epoch();
-  if (std::exchange(shuffled_for_, epoch) != epoch)
-    Random(options_.seed, Stream::kBatches, epoch).shuffle(order_ = links_);
+  if (std::exchange(shuffled_for_, epoch) != epoch) {
+    order_.resize(links_.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    Random(options_.seed, Stream::kBatches, epoch).shuffle(order_);
+  }
   const int64_t first = step % steps_per_epoch() * options_.batch_size;
   return std::span(order_).subspan(first, std::min(options_.batch_size, std::ssize(order_) - first));
 }
@@ -90,11 +93,18 @@ void LinkBatches::load_graph(int64_t step, const std::vector<std::vector<int32_t
 void LinkBatches::load(int64_t step, Shard share) {
   whole_.reset();
   sampled_.reset();
-  const std::span<const Link> all = members(step);
-  const std::span<const Link> own = share.of(all);
-  if (own.empty()) return;
+  // A loop for each array, so that its cache misses overlap.
+  const std::span<const int64_t> numbers = members(step);
+  std::vector<Link> all(numbers.size());
+  std::vector<std::span<const int64_t>> edges(numbers.size());
+  for (size_t i = 0; i < all.size(); ++i) all[i] = links_[numbers[i]];
+  for (size_t i = 0; i < all.size(); ++i)
+    edges[i] = {edges_.data() + edge_offsets_[numbers[i]], edges_.data() + edge_offsets_[numbers[i] + 1]};
   std::vector<int64_t> hidden;
-  for (const Link& link : all) graph_.append_edges_of(link, hides_reverses_, hidden);
+  for (const std::span<const int64_t> of_link : edges)
+    hidden.insert(hidden.end(), of_link.begin(), of_link.end());
+  const std::span<const Link> own = share.of(std::span<const Link>(all));
+  if (own.empty()) return;
   graph_.neighborhoods().hide(hidden);
   if (sampler_) sampler_->hide(hidden);
   const Random random(options_.seed, Stream::kNegatives, step);

@@ -30,7 +30,7 @@ class LinkBatches {
     Tensor classes;
   };
 
-  std::span<const Link> members(int64_t step);
+  std::span<const int64_t> members(int64_t step);
   std::vector<Contest> contests_for(std::span<const Link> links, Random random) const;
   /// Makes the graph that gives the rows of these nodes, and turns each into its row.
   void load_graph(int64_t step, const std::vector<std::vector<int32_t>*>& nodes);
@@ -38,9 +38,10 @@ class LinkBatches {
 
   const GraphModel& model_;
   LinkGraph& graph_;
-  std::vector<Link> links_, order_;
+  std::vector<Link> links_;
+  std::vector<int64_t> edges_, edge_offsets_ = {0};  ///< The edges that each link hides.
+  std::vector<int64_t> order_;
   int64_t shuffled_for_ = -1;
-  bool hides_reverses_;
   const GraphOptions& options_;
   std::optional<NeighborSampler> sampler_;
   std::optional<Inputs> all_inputs_;
