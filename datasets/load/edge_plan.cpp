@@ -32,6 +32,19 @@ void choose_type_column(Dataset& data, const Options& options, const char* optio
   chosen->role = Role::kType;
 }
 
+/// Not those of nodes whose ids hold their type, as it is spelled.
+void merge_type_spellings(Dataset& data) {
+  for (const Unit& unit : kUnits) {
+    const auto types = std::ranges::find(data.*unit.columns, Role::kType, &Column::role);
+    if (types == (data.*unit.columns).end()) continue;
+    bool in_ids = false;
+    for (int64_t node = 0; unit.columns == &Dataset::node_columns && !in_ids && node < data.num_nodes();
+         ++node)
+      in_ids = own_id(data, node) != id_at(data.node_ids, node);
+    if (!in_ids) merge_spellings(*types);
+  }
+}
+
 void apply_end_types(Dataset& data, const Options& options) {
   const std::vector<std::string> types = split_at(value_of(options, "end_types"), ',');
   if (types.size() == 2 && types[0] != types[1] && find_types(data.node_columns) == nullptr)
@@ -121,6 +134,7 @@ void choose_types(Dataset& data, Options& options, DataUse use) {
   const bool guesses = use == DataUse::kTrain && plan_version_of(options) > 1;
   choose_type_column(data, options, "node_type", kUnits[0], guesses ? kNodeTypeName : nullptr);
   choose_type_column(data, options, "edge_type", kUnits[1], guesses ? kRelationName : nullptr);
+  if (use != DataUse::kConvert) merge_type_spellings(data);
   apply_end_types(data, options);
   add_type_names(data, options);
 }

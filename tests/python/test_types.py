@@ -329,3 +329,26 @@ def test_a_table_that_is_read_twice_gives_away_no_link(tmp_path, holder):
     for data in ("data", "data.h5"):
         found = command("train", tmp_path / data, "--task", "link", "--relation", "pays", "--metric", "auc")
         assert found["test"] == pytest.approx(0.5, abs=0.15)
+
+
+def test_the_order_of_a_schemas_keys_changes_nothing(tmp_path):
+    reordered = SCHEMA | {"nodes": dict(reversed(SCHEMA["nodes"].items()))}
+    for name, schema in (("a", SCHEMA), ("b", reordered)):
+        folder = write_films(tmp_path / name, *films_and_ratings(), schema)
+        command("train", folder, "--task", "link", *SMALL, "--out", tmp_path / f"run-{name}")
+    assert losses(tmp_path / "run-a") == losses(tmp_path / "run-b")
+
+
+def test_a_types_letter_case_changes_nothing(tmp_path):
+    nodes, edges = accounts_and_payments(0)
+    nodes["node_type"] = np.resize(["firm", "person"], len(nodes["account"]))
+    edges["relation"] = np.resize(["pays", "lends", "owes"], len(edges["amount"]))
+    found = []
+    for name in ("clean", "messy"):
+        folder = write_tables(tmp_path / name, nodes, edges)
+        found.append(command("train", folder, "--task", "link", *SMALL, "--out", folder / "run"))
+        assert command("eval", folder / "run", folder)["test"] == found[-1]["test"]
+        for column in (nodes["node_type"], edges["relation"]):
+            column[:7] = np.char.upper(column[:7])
+    assert "6 spellings read as 3 values" in found[1]["said"]
+    assert found[0]["metrics"] == found[1]["metrics"]

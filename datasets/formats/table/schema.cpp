@@ -17,7 +17,7 @@
 namespace napgnn::formats::schema {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;  // It sorts the keys, so their order changes no result.
 
 constexpr int64_t kVersion = 1;
 
