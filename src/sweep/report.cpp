@@ -122,6 +122,7 @@ std::string ranking_html(const Grid& grid, const Summary& summary) {
       table_html(ranking_table(grid, summary)) +
       figure_html("ranking",
                   mark_figure(concat(kPartNames[summary.part], " ", summary.metric), scores, false, 4));
+  if (!summary.baselines.empty()) html += table_html(baseline_table(summary));
   if (summary.comparisons.empty()) return html;
   if (!summary.graph_verdict.empty()) html += section_html("Does the graph help?", summary.graph_verdict);
   return html +
@@ -187,6 +188,12 @@ Table ranking_table(const Grid& grid, const Summary& summary) {
                      fixed_text(100 * one.near_best, 0) + "%", one.settings});
     table.back().resize(table[0].size());
   }
+  return table;
+}
+
+Table baseline_table(const Summary& summary) {
+  Table table = {{"heuristic", "test " + summary.metric}};
+  for (const auto& [name, score] : summary.baselines) table.push_back({name, fixed_text(score, 4)});
   return table;
 }
 

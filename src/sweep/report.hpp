@@ -9,6 +9,7 @@ namespace napgnn {
 
 Table ranking_table(const Grid& grid, const Summary& summary);
 Table comparison_table(const Summary& summary);
+Table baseline_table(const Summary& summary);
 
 /// A row a run.
 std::string results_csv(const Grid& grid, const std::string& dataset, const std::vector<RunRecord>& records);

@@ -16,6 +16,7 @@ struct RunRecord {
   int64_t best_epoch = 0;
   std::vector<double> losses, vals;  ///< An epoch each.
   Breakdown breakdown;
+  Baselines baselines;
 
   // These alone depend on the machine.
   double step_ms = NAN;

@@ -104,6 +104,7 @@ std::optional<RunRecord> carry_out(const MakeTask& make_task, const Options& opt
     if (result.interrupted) return std::nullopt;
     if (control.tests) record.breakdown = task->breakdown();
     for (const Part part : kParts) record.scores[part] = result.scores.of[part].value_or(NAN);
+    record.baselines = task->baselines();
     record.best_epoch = result.state.best_epoch;
     record.step_ms = result.step_ms;
   } catch (const Diverged& error) {

@@ -35,6 +35,15 @@ class Summarizer {
     });
     result.comparisons = compare(result.ranking);
     result.graph_verdict = graph_verdict(result);
+    const Standing& winner = result.ranking.front();
+    for (const RunRecord* run : winner.chosen) {
+      for (const auto& entry : run->baselines) {
+        const std::string& name = entry.first;
+        result.baselines[name] = winner.mean_of([&name](const RunRecord& one) {
+          return one.baselines.contains(name) ? one.baselines.at(name) : NAN;
+        });
+      }
+    }
     return result;
   }
 

@@ -52,6 +52,7 @@ struct Summary {
   std::vector<Comparison> comparisons;  ///< Every pair.
   /// If `mlp` took part: how it compares with the aggregator that validated best.
   std::string graph_verdict;
+  Baselines baselines;  ///< Means over the winner's chosen runs.
 };
 
 /// It points into `records`, which are in the order of the grid's runs.

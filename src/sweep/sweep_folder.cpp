@@ -82,6 +82,7 @@ std::string summary_json(const Grid& grid, const Summary& summary) {
                     {"part", kPartNames[summary.part]},
                     {"comparisons", PlainJson::array()}};
   if (!summary.graph_verdict.empty()) json["graph_verdict"] = summary.graph_verdict;
+  if (!summary.baselines.empty()) json["baselines"] = summary.baselines;
   for (const Standing& one : summary.ranking) {
     json["ranking"].push_back({{"name", one.name},
                                {"score", one.score.mean},
@@ -185,6 +186,7 @@ RunRecord SweepFolder::read(int64_t run) const {
         .vals = numbers(json.at("vals")),
         .breakdown = {json.at("by"), json.at("groups"), numbers(json.at("group_scores")),
                       numbers(json.value("group_counts", PlainJson::array()))},
+        .baselines = json.value("baselines", Baselines()),
         .step_ms = number(json.at("step_ms")),
         .seconds = number(json.at("seconds")),
         .memory_bytes = number(json.at("memory_bytes"))};
@@ -209,6 +211,7 @@ void SweepFolder::write(int64_t run, const RunRecord& record) const {
                                         {"groups", record.breakdown.groups},
                                         {"group_scores", record.breakdown.scores},
                                         {"group_counts", record.breakdown.counts},
+                                        {"baselines", record.baselines},
                                         {"step_ms", record.step_ms},
                                         {"seconds", record.seconds},
                                         {"memory_bytes", record.memory_bytes}}));

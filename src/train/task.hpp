@@ -33,6 +33,8 @@ struct Scores {
 /// `metric`, each part that exists, and then the object `details`. With a test score there are `metrics`.
 Json results_of(const Scores& scores, const Json& details);
 
+using Baselines = std::map<std::string, double>;
+
 /// A score for each group of the test data. NaN where a group is empty, or the metric undefined on it.
 struct Breakdown {
   std::string by;  ///< "node degree". Empty if the task has no groups.
@@ -82,6 +84,8 @@ class Task {
   virtual void calibrate() {}
   virtual bool has_validation() const { return true; }
   virtual Breakdown breakdown() { return {}; }
+  /// After score(kTest): that of each heuristic that needs no training.
+  virtual Baselines baselines() const { return {}; }
 
   /// Changes if the data does.
   virtual uint64_t fingerprint() const = 0;

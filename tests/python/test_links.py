@@ -269,3 +269,18 @@ def test_version_2_of_a_link_run_predicts_and_resumes_in_every_language(tmp_path
     assert command("train", data, "--out", model, "--resume", "--epochs", 6)["loss"] == pytest.approx(
         1.6107, abs=1e-3
     )
+
+
+def test_a_sweep_shows_the_heuristics(tmp_path):
+    edges = communities()
+    del edges["split"]  # Each seed then has its own.
+    data = write(tmp_path / "edges.csv", edges)
+    runs = [command("train", data, *LINK, "--seed", seed)["baselines"] for seed in (0, 1)]
+    sweep = command(
+        "compare", data, *LINK, "--aggregators", "nap,gcn", "--seeds", 2, "--out", tmp_path / "sweep"
+    )
+    assert runs[0] != runs[1]
+    assert sweep["baselines"] == pytest.approx(
+        {name: (runs[0][name] + runs[1][name]) / 2 for name in runs[0]}
+    )
+    assert "adamic_adar" in (tmp_path / "sweep/report.html").read_text()

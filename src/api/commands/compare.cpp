@@ -112,6 +112,10 @@ Outcome run_compare(Call call) {
   call.inform("wrote results.csv and report.html in " + own.at("out"));
   std::vector<std::string> lines;
   add_table(ranking_table(grid, summary), lines);
+  if (!summary.baselines.empty()) {
+    lines.emplace_back();
+    add_table(baseline_table(summary), lines);
+  }
   if (!summary.comparisons.empty()) {
     lines.emplace_back();
     add_table(comparison_table(summary), lines);

@@ -166,6 +166,9 @@ class LinkTask final : public Task {
 
   PlanTable plan() const override { return table_; }
   Json details() override { return test_results_; }
+  Baselines baselines() const override {
+    return test_results_.empty() ? Baselines() : test_results_.at("baselines").get<Baselines>();
+  }
 
   std::string report_sections(int64_t /*passes*/) override {
     if (test_results_.empty()) return "";
