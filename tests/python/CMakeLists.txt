@@ -8,7 +8,7 @@ file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "python.\\1" name ${file})
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${file})
-  # They are the longest tests, so they start first.
+  # They are long, so they start early.
   set_tests_properties(${name} PROPERTIES COST 10
     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;NAPGNN_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
