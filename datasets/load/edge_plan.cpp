@@ -32,16 +32,20 @@ void choose_type_column(Dataset& data, const Options& options, const char* optio
   chosen->role = Role::kType;
 }
 
-/// Not those of nodes whose ids hold their type, as it is spelled.
+bool ids_hold_types(const Dataset& data) {
+  for (int64_t node = 0; node < data.num_nodes(); ++node) {
+    if (own_id(data, node) != id_at(data.node_ids, node)) return true;
+  }
+  return false;
+}
+
 void merge_type_spellings(Dataset& data) {
-  for (const Unit& unit : kUnits) {
-    const auto types = std::ranges::find(data.*unit.columns, Role::kType, &Column::role);
-    if (types == (data.*unit.columns).end()) continue;
-    bool in_ids = false;
-    for (int64_t node = 0; unit.columns == &Dataset::node_columns && !in_ids && node < data.num_nodes();
-         ++node)
-      in_ids = own_id(data, node) != id_at(data.node_ids, node);
-    if (!in_ids) merge_spellings(*types);
+  for (Column& column : data.node_columns) {
+    // An id that holds its type has it as it is spelled.
+    if (column.role == Role::kType && !ids_hold_types(data)) merge_spellings(column);
+  }
+  for (Column& column : data.edge_columns) {
+    if (column.role == Role::kType) merge_spellings(column);
   }
 }
 
