@@ -74,6 +74,26 @@ void check_link_decoder(Backend& backend) {
       "the dot decoder", parameters.list(), [&] { return decoder(nodes, {}, batch); }, formula, 1e-4);
 }
 
+/// With one undirected relation, training takes another path.
+void check_undirected_link_decoder(Backend& backend) {
+  const EdgeList pairs = random_edges(5, 5, 9, 2);
+  Parameters parameters(backend, 1);
+  const LinkDecoder decoder(parameters, 4, {});
+  const Tensor nodes = parameters.matrix("nodes", 5, 4, 1);
+  const PairBatch batch = {.ends = pairs.on(backend), .relations = std::vector<int32_t>(pairs.size())};
+  const auto formula = [&](const Weights& weights) {
+    return tabulate(pairs.size(), 1, [&](int64_t e, int64_t /*column*/) {
+      Real sum = weights.at("decoder.bias")(0, 0);
+      for (int64_t c = 0; c < 4; ++c)
+        sum = sum + weights.at("nodes")(pairs.src[e], c) * weights.at("nodes")(pairs.dst[e], c);
+      return sum;
+    });
+  };
+  compare_model(
+      "the undirected dot decoder", parameters.list(), [&] { return decoder(nodes, {}, batch); }, formula,
+      1e-4);
+}
+
 void check_edge_decoder(Backend& backend) {
   const EdgeList pairs = random_edges(5, 5, 9, 3);
   Parameters parameters(backend, 1);
@@ -106,6 +126,7 @@ void add_link_checks(Suite& suite) {
   suite.push_back(
       {"every aggregator reads edges by type as it reads them row by row", check_types_equal_rows});
   suite.push_back({"the link decoder follows its formula", check_link_decoder});
+  suite.push_back({"the undirected link decoder follows its formula", check_undirected_link_decoder});
   suite.push_back({"the edge decoder follows its formula", check_edge_decoder});
 }
 
